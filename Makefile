@@ -1,0 +1,42 @@
+VENV := .venv
+PYTHON := $(VENV)/bin/python
+BUILD := build/release
+
+.PHONY: build test demo lint format fuzz clean
+
+# Through pip, so that what is tested is what a user installs. The build folder is kept.
+build: $(VENV)/.ready
+	$(PYTHON) -m pip install --quiet --no-build-isolation --no-deps --force-reinstall \
+	  --config-settings=build-dir=$(BUILD) --config-settings=cmake.args=--preset=release .
+
+test: build
+	ctest --preset release --parallel $$(nproc) --no-tests=error --progress
+	$(PYTHON) -m pytest
+
+demo: build
+	$(PYTHON) examples/demo.py
+
+lint: build
+	tools/install-packages lint
+	$(PYTHON) tools/lint.py
+
+format: $(VENV)/.ready
+	tools/install-packages lint
+	$(PYTHON) tools/lint.py --fix
+
+FUZZ_SECONDS ?= 600
+fuzz: $(VENV)/.ready
+	tools/install-packages fuzz
+	cmake --preset fuzz
+	cmake --build --preset fuzz
+	$(PYTHON) tools/fuzz.py $(FUZZ_SECONDS)
+
+clean:
+	rm -rf build $(VENV)
+
+$(VENV)/.ready: requirements-dev.txt tools/install-packages
+	tools/install-packages build
+	python3 -m venv $(VENV)
+	$(PYTHON) -m pip install --quiet 'pip>=23.1'
+	$(PYTHON) -m pip install --quiet --requirement requirements-dev.txt
+	touch $@

@@ -1,0 +1,20 @@
+# pipewhy_layer(NAME [USES layer...] [LIBRARIES library...]) makes a target of src/NAME.
+#
+# A layer's include path holds a link to its own folder and to those of the layers that it uses,
+# and nothing else, so a dependency that is not declared does not compile.
+function(pipewhy_layer name)
+  cmake_parse_arguments(layer "" "" "USES;LIBRARIES" ${ARGN})
+  set(folder ${PROJECT_SOURCE_DIR}/src/${name})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  list(FILTER sources EXCLUDE REGEX "(_test|_fuzz|main)\\.cc$")
+  list(TRANSFORM layer_USES PREPEND pipewhy_)
+
+  set(view ${PROJECT_BINARY_DIR}/layers/${name})
+  file(MAKE_DIRECTORY ${view})
+  file(CREATE_LINK ${folder} ${view}/${name} SYMBOLIC)
+
+  add_library(pipewhy_${name} STATIC ${sources})
+  target_include_directories(pipewhy_${name} PUBLIC ${view})
+  target_link_libraries(pipewhy_${name} PUBLIC ${layer_USES} ${layer_LIBRARIES})
+  set_property(GLOBAL APPEND PROPERTY PIPEWHY_LAYERS pipewhy_${name})
+endfunction()

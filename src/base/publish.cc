@@ -1,0 +1,91 @@
+#include "base/publish.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <random>
+
+#include "base/error.h"
+
+namespace pipewhy {
+namespace {
+
+std::string FolderOf(const std::string& path) {
+  const auto parent = std::filesystem::path(path).parent_path();
+  return parent.empty() ? "." : parent.string();
+}
+
+/// Returns false if `to` exists.
+bool RenameWithoutReplacing(const std::string& from, const std::string& to) {
+  int status = renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE);
+  if (status != 0 && errno == EINVAL) status = link(from.c_str(), to.c_str());  // NFS, for one.
+  if (status != 0 && errno != EEXIST) throw SystemError("create", to);
+  unlink(from.c_str());
+  return status == 0;
+}
+
+}  // namespace
+
+bool Publish(const std::string& temporary, const std::string& destination, IfExists if_exists) {
+  File::OpenToRead(temporary).Sync();
+  bool published = true;
+  if (if_exists == IfExists::kKeep) {
+    published = RenameWithoutReplacing(temporary, destination);
+  } else if (rename(temporary.c_str(), destination.c_str()) != 0) {
+    throw SystemError("create", destination);
+  }
+  // Also when the file was there: whoever put it there may not have synced the folder yet.
+  File::OpenToRead(FolderOf(destination)).Sync();
+  return published;
+}
+
+void MakeFolders(const std::string& path) {
+  if (IdentityOf(path)) return;
+  const std::string parent = FolderOf(path);
+  MakeFolders(parent);
+  if (mkdir(path.c_str(), 0700) != 0 && errno != EEXIST) throw SystemError("create", path);
+  File::OpenToRead(parent).Sync();
+}
+
+PendingFile::PendingFile(const std::string& folder, unsigned mode) {
+  const std::string path = fmt::format("{}/.pipewhy-{}", folder, UniqueName());
+  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+  if (descriptor < 0) throw SystemError("create a file in", folder);
+  file_ = File(descriptor, path);
+}
+
+PendingFile::~PendingFile() { unlink(file_.name().c_str()); }
+
+OutputFile::OutputFile(const std::string& path) : path_(path) {
+  if (path.empty()) {
+    direct_ = File::Duplicate(STDOUT_FILENO, "standard output");
+    return;
+  }
+  const auto existing = IdentityOf(path);
+  if (existing && (!existing->regular || path.starts_with("/dev/std"))) {
+    direct_ = File::Open(path, O_WRONLY | O_APPEND);
+    return;
+  }
+  unsigned mode = 0666;
+  if (existing) {
+    path_ = std::filesystem::canonical(path).string();  // Through a link, not over it.
+    mode = static_cast<unsigned>(std::filesystem::status(path_).permissions());
+  }
+  pending_.emplace(FolderOf(path_), mode);
+}
+
+void OutputFile::Commit() const {
+  if (pending_) pending_->PublishAs(path_, IfExists::kReplace);
+}
+
+std::string UniqueName() {
+  std::random_device random;
+  return fmt::format("{:08x}{:08x}{:08x}", random(), random(), random());
+}
+
+}  // namespace pipewhy

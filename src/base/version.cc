@@ -1,0 +1,7 @@
+#include "pipewhy/pipewhy.h"
+
+namespace pipewhy {
+
+std::string_view Version() { return PIPEWHY_VERSION; }
+
+}  // namespace pipewhy
