@@ -1,0 +1,39 @@
+#pragma once
+
+#include <vector>
+
+#include "model/batch.h"
+#include "model/digest.h"
+#include "model/field.h"
+#include "model/modes.h"
+#include "model/value.h"
+
+namespace pipewhy {
+
+struct HashedBatch {
+  std::vector<RowHash> rows;
+  Digest digest;
+
+  bool operator==(const HashedBatch&) const = default;
+};
+
+/// Hashes batches. Every backend gives the same bits, and may be called from several threads.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+  virtual BackendKind kind() const = 0;
+  virtual HashedBatch Hash(const arrow::RecordBatch& batch, const HashPlan& plan) const = 0;
+};
+
+/// Throws BACKEND_UNAVAILABLE if this build or machine cannot run the one asked for.
+const Backend& ChooseBackend(BackendKind kind);
+
+/// The backend that defines the result, a value at a time.
+const Backend& ReferenceBackend();
+Hash128 HashValue(const Value& value, Profile profile);
+
+/// The tuned backend, a column at a time.
+const Backend& CpuBackend();
+std::vector<Hash128> HashCells(const arrow::Field& field, const ArrayPtr& array, Profile profile);
+
+}  // namespace pipewhy

@@ -1,0 +1,294 @@
+#include "fingerprint/cpu_cells.h"
+
+#include <arrow/array/array_binary.h>
+#include <arrow/array/array_nested.h>
+#include <arrow/array/array_primitive.h>
+#include <arrow/util/bit_run_reader.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "fingerprint/backend.h"
+#include "fingerprint/primitives.h"
+#include "model/cell.h"
+
+namespace pipewhy {
+namespace {
+
+using arrow::Type;
+using Kind = Value::Kind;
+
+[[gnu::always_inline]] inline Hash128 HashWord(Tag tag, std::int64_t word) {
+  return HashTagged(tag, &word, sizeof word);
+}
+
+[[gnu::always_inline]] inline Hash128 HashWords(Tag tag, std::int64_t first, std::int64_t second) {
+  const std::array words{first, second};
+  return HashTagged(tag, words.data(), sizeof words);
+}
+
+/// Switches on a column's type once, and then runs a plain loop. What is rare goes to the
+/// reference.
+class ColumnHasher {
+ public:
+  ColumnHasher(const arrow::Field& field, const ArrayPtr& array, Profile profile, Hash128* out)
+      : field_(field), array_(array), profile_(profile), canonical_(profile), out_(out) {}
+
+  void Run() {
+    switch (array_->type_id()) {
+      case Type::BOOL:
+        return Booleans();
+      case Type::INT8:
+        return Integers<std::int8_t>(Tag::kInteger);
+      case Type::INT16:
+        return Integers<std::int16_t>(Tag::kInteger);
+      case Type::INT32:
+        return Integers<std::int32_t>(Tag::kInteger);
+      case Type::INT64:
+        return Integers<std::int64_t>(Tag::kInteger);
+      case Type::UINT8:
+        return Integers<std::uint8_t>(Tag::kInteger);
+      case Type::UINT16:
+        return Integers<std::uint16_t>(Tag::kInteger);
+      case Type::UINT32:
+        return Integers<std::uint32_t>(Tag::kInteger);
+      case Type::UINT64:
+        return UnsignedIntegers();
+      case Type::DATE32:
+        return Integers<std::int32_t>(Tag::kDate);
+      case Type::FLOAT:
+        return Floats<float>(Tag::kFloat32, Kind::kFloat32);
+      case Type::DOUBLE:
+        return Floats<double>(Tag::kFloat64, Kind::kFloat64);
+      case Type::DECIMAL128:
+        return Decimals();
+      case Type::TIMESTAMP:
+        return Timestamps();
+      case Type::STRING:
+        return Strings();
+      case Type::BINARY:
+        return Verbatim(Tag::kBytes);
+      case Type::LIST:
+        return Lists();
+      case Type::MAP:
+        return Maps();
+      case Type::STRUCT:
+        return EncodingOf(field_) == Encoding::kOptional ? ByValue() : Structs();
+      default:
+        return ByValue();
+    }
+  }
+
+ private:
+  bool logical() const { return profile_ == Profile::kLogical; }
+
+  template <typename T>
+  const T* Values() const {
+    return array_->data()->GetValues<T>(1);
+  }
+
+  /// Calls `hash` for each row that is not null.
+  template <typename Hash>
+  [[gnu::flatten]] void Fill(Hash hash) {
+    Hash128* const out = out_;
+    const std::int64_t length = array_->length();
+    const std::uint8_t* valid = array_->null_count() > 0 ? array_->null_bitmap_data() : nullptr;
+    if (valid != nullptr) {
+      const bool absent = EncodingOf(field_) == Encoding::kJson;
+      std::fill_n(out, length, absent ? 0 : HashScalar(canonical_.Null()));
+    }
+    arrow::internal::VisitSetBitRunsVoid(
+        valid, array_->offset(), length, [&](std::int64_t first, std::int64_t count) {
+          for (std::int64_t row = first; row < first + count; ++row) out[row] = hash(row);
+        });
+  }
+
+  template <typename Hash>
+  void FillFromStrings(Hash hash) {
+    const auto* offsets = Values<std::int32_t>();
+    const auto* bytes = array_->data()->GetValues<char>(2, 0);
+    Fill([=](std::int64_t row) {
+      return hash(std::string_view(bytes + offsets[row], offsets[row + 1] - offsets[row]));
+    });
+  }
+
+  void ByValue() {
+    const CellReader cells(field_, array_);
+    for (std::int64_t row = 0; row < array_->length(); ++row) {
+      out_[row] = HashValue(cells[row], profile_);
+    }
+  }
+
+  void Booleans() {
+    const auto& booleans = static_cast<const arrow::BooleanArray&>(*array_);
+    const std::array hashes{HashWord(Tag::kBool, 0), HashWord(Tag::kBool, 1)};
+    Fill([&](std::int64_t row) { return hashes[booleans.Value(row) ? 1 : 0]; });
+  }
+
+  template <typename T>
+  void Integers(Tag tag) {
+    Fill([tag, values = Values<T>()](std::int64_t row) { return HashWord(tag, values[row]); });
+  }
+
+  void UnsignedIntegers() {
+    const CellReader cells(field_, array_);
+    Fill([&, values = Values<std::int64_t>()](std::int64_t row) {
+      return values[row] >= 0 ? HashWord(Tag::kInteger, values[row])
+                              : HashValue(cells[row], profile_);
+    });
+  }
+
+  template <typename T>
+  void Floats(Tag tag, Kind width) {
+    const T* values = Values<T>();
+    if (logical()) {
+      return Fill(
+          [&](std::int64_t row) { return HashScalar(canonical_.Float(values[row], width)); });
+    }
+    Fill([=](std::int64_t row) {
+      const double real = values[row];
+      return HashWord(
+          tag, std::isnan(real) ? std::int64_t{kCanonicalNan} : std::bit_cast<std::int64_t>(real));
+    });
+  }
+
+  void Decimals() {
+    constexpr __int128_t kBound = 1'000'000'000'000'000'000;
+    const auto& decimals = static_cast<const arrow::FixedSizeBinaryArray&>(*array_);
+    const std::int64_t scale = static_cast<const arrow::DecimalType&>(*field_.type()).scale();
+    if (scale < 0) return ByValue();
+    const CellReader cells(field_, array_);
+    Fill([&, bytes = decimals.raw_values()](std::int64_t row) {
+      __int128_t unscaled = 0;
+      std::memcpy(&unscaled, bytes + row * sizeof unscaled, sizeof unscaled);
+      if (unscaled == 0) {
+        return logical() ? HashWord(Tag::kInteger, 0) : HashWords(Tag::kDecimal, 0, 0);
+      }
+      if (unscaled <= -kBound || unscaled >= kBound) return HashValue(cells[row], profile_);
+      auto coefficient = static_cast<std::int64_t>(unscaled);
+      std::int64_t exponent = -scale;
+      for (; coefficient % 10 == 0 && !(logical() && exponent == 0); coefficient /= 10) ++exponent;
+      return logical() && exponent == 0 ? HashWord(Tag::kInteger, coefficient)
+                                        : HashWords(Tag::kDecimal, coefficient, exponent);
+    });
+  }
+
+  template <arrow::TimeUnit::type kUnit>
+  void TimestampsIn(Tag tag) {
+    Fill([tag, ticks = Values<std::int64_t>()](std::int64_t row) {
+      const Temporal time = FromTicks(Kind::kTimestamp, ticks[row], TicksPerSecond(kUnit));
+      return HashWords(tag, time.whole, time.nanos);
+    });
+  }
+
+  void Timestamps() {
+    const auto& type = static_cast<const arrow::TimestampType&>(*field_.type());
+    const Tag tag = type.timezone().empty() ? Tag::kTimestamp : Tag::kInstant;
+    switch (type.unit()) {
+      case arrow::TimeUnit::SECOND:
+        return TimestampsIn<arrow::TimeUnit::SECOND>(tag);
+      case arrow::TimeUnit::MILLI:
+        return TimestampsIn<arrow::TimeUnit::MILLI>(tag);
+      case arrow::TimeUnit::MICRO:
+        return TimestampsIn<arrow::TimeUnit::MICRO>(tag);
+      case arrow::TimeUnit::NANO:
+        return TimestampsIn<arrow::TimeUnit::NANO>(tag);
+    }
+  }
+
+  void Verbatim(Tag tag) {
+    FillFromStrings(
+        [tag](std::string_view text) { return HashTagged(tag, text.data(), text.size()); });
+  }
+
+  void Strings() {
+    const Encoding encoding = EncodingOf(field_);
+    if (encoding == Encoding::kJson) {
+      FillFromStrings([this](std::string_view json) { return JsonCell(json); });
+    } else if (encoding == Encoding::kDecimal) {
+      FillFromStrings([this](auto text) { return HashScalar(canonical_.Numeral(text, true)); });
+    } else if (encoding != Encoding::kArrow) {
+      ByValue();
+    } else if (logical()) {
+      FillFromStrings([this](auto text) { return HashScalar(canonical_.Text(text)); });
+    } else {
+      Verbatim(Tag::kText);
+    }
+  }
+
+  Hash128 JsonCell(std::string_view json) {
+    if (!json.starts_with('"')) {
+      const Scalar number = canonical_.Numeral(json, false);
+      if (number.tag != Tag::kText) return HashScalar(number);
+      if (json == "null") return HashScalar(canonical_.Null());
+    } else if (json.find('\\') == std::string_view::npos) {
+      return HashScalar(canonical_.Text(json.substr(1, json.size() - 2)));
+    }
+    return HashValue(JsonCellValue(json), profile_);
+  }
+
+  /// The hashes of the elements that this slice of a list or map refers to.
+  std::vector<Hash128> Elements(const arrow::Field& field, const ArrayPtr& all) const {
+    const auto* offsets = Values<std::int32_t>();
+    return HashCells(field, all->Slice(offsets[0], offsets[array_->length()] - offsets[0]),
+                     profile_);
+  }
+
+  void Lists() {
+    const auto& lists = static_cast<const arrow::ListArray&>(*array_);
+    const auto items = Elements(*field_.type()->field(0), lists.values());
+    Fill([&](std::int64_t row) {
+      return HashTagged(Tag::kList,
+                        items.data() + (lists.value_offset(row) - lists.value_offset(0)),
+                        lists.value_length(row) * sizeof(Hash128));
+    });
+  }
+
+  void Maps() {
+    const auto& maps = static_cast<const arrow::MapArray&>(*array_);
+    const auto& entries = static_cast<const arrow::StructArray&>(*maps.values());
+    const auto& type = static_cast<const arrow::MapType&>(*field_.type());
+    const auto keys = Elements(*type.key_field(), entries.field(0));
+    const auto items = Elements(*type.item_field(), entries.field(1));
+    Fill([&](std::int64_t row) {
+      Hash128 sum = 0;
+      const std::int64_t first = maps.value_offset(row) - maps.value_offset(0);
+      for (auto i = first; i < first + maps.value_length(row); ++i) sum += Bind(items[i], keys[i]);
+      return HashTagged(Tag::kMap, &sum, sizeof sum);
+    });
+  }
+
+  void Structs() {
+    const auto& structs = static_cast<const arrow::StructArray&>(*array_);
+    std::vector<Hash128> sums(structs.length());
+    for (int i = 0; i < structs.num_fields(); ++i) {
+      const arrow::Field& member = *field_.type()->field(i);
+      const Hash128 name = HashScalar(canonical_.Text(member.name()));
+      HashCellsInto(member, structs.field(i), profile_, out_);
+      for (std::size_t row = 0; row < sums.size(); ++row) sums[row] += Bind(out_[row], name);
+    }
+    Fill([&](std::int64_t row) { return HashTagged(Tag::kMap, &sums[row], sizeof(Hash128)); });
+  }
+
+  const arrow::Field& field_;
+  const ArrayPtr& array_;
+  Profile profile_;
+  Canonicalizer canonical_;
+  Hash128* out_;
+};
+
+}  // namespace
+
+void HashCellsInto(const arrow::Field& field, const ArrayPtr& array, Profile profile,
+                   Hash128* out) {
+  if (array->length() > 0) ColumnHasher(field, array, profile, out).Run();
+}
+
+std::vector<Hash128> HashCells(const arrow::Field& field, const ArrayPtr& array, Profile profile) {
+  std::vector<Hash128> hashes(array->length());
+  HashCellsInto(field, array, profile, hashes.data());
+  return hashes;
+}
+
+}  // namespace pipewhy

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "model/batch.h"
+#include "model/limits.h"
+#include "model/modes.h"
+
+namespace pipewhy {
+
+/// The version of the word layout in docs/fingerprint.md. It is apart from the hash's.
+inline constexpr int kWordsVersion = 1;
+
+/// Records as canonical values packed into 64-bit words.
+struct EncodedRecords {
+  std::vector<std::uint64_t> words;
+  std::vector<std::uint64_t> offsets;  // Where each record starts.
+};
+
+EncodedRecords EncodeWords(const arrow::RecordBatch& batch, Profile profile);
+
+/// The batch in slices that keep to `batch_records` and `batch_words`. Words are built only if the
+/// latter is set. Throws if one record alone is over it.
+std::vector<Batch> SliceToLimits(const Batch& batch, Profile profile, const Limits& limits);
+
+}  // namespace pipewhy

@@ -1,0 +1,208 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+#include "model/description.h"
+#include "model/modes.h"
+#include "model/value.h"
+
+namespace pipewhy {
+
+enum class Verdict : std::uint8_t { kSame, kDifferent, kUnknown };
+constexpr auto Spellings(Verdict /*unused*/) {
+  return std::to_array<std::string_view>({"same", "different", "unknown"});
+}
+
+enum class Change : std::uint8_t { kChanged, kRemoved, kAdded };
+constexpr auto Spellings(Change /*unused*/) {
+  return std::to_array<std::string_view>({"changed", "removed", "added"});
+}
+
+/// Empty where it cannot be known.
+using Count = std::optional<std::uint64_t>;
+
+/// Something that a comparison has two of.
+template <typename T>
+struct Sides {
+  T older{};
+  T newer{};
+
+  T& operator[](int side) { return side == 0 ? older : newer; }
+  const T& operator[](int side) const { return side == 0 ? older : newer; }
+  bool operator==(const Sides&) const = default;
+  static void Fields(auto& self, auto&& visit) {
+    visit("old", self.older);
+    visit("new", self.newer);
+  }
+};
+
+inline constexpr std::array kBothSides{0, 1};
+
+/// What it is for a row to be on this side only.
+constexpr Change UnpairedChange(int side) { return side == 0 ? Change::kRemoved : Change::kAdded; }
+
+struct SideSummary {
+  std::string name;
+  std::optional<std::string> snapshot;
+  std::optional<Retention> retention;
+  std::optional<Reading> reading;
+
+  static void Fields(auto& self, auto&& visit) {
+    visit("name", self.name);
+    visit("snapshot", self.snapshot);
+    visit("retention", self.retention);
+    visit("read_as", self.reading);
+  }
+};
+
+struct RowCounts {
+  Count older;
+  Count newer;
+  Count added;
+  Count removed;
+  Count changed;
+
+  static void Fields(auto& self, auto&& visit) {
+    visit("old", self.older);
+    visit("new", self.newer);
+    visit("added", self.added);
+    visit("removed", self.removed);
+    visit("changed", self.changed);
+  }
+};
+
+enum class RenameEvidence : std::uint8_t { kFieldId, kSpelling, kContents };
+constexpr auto Spellings(RenameEvidence /*unused*/) {
+  return std::to_array<std::string_view>({"field_id", "spelling", "contents"});
+}
+
+struct Rename {
+  std::string from;
+  std::string to;
+  RenameEvidence evidence = RenameEvidence::kContents;
+
+  static void Fields(auto& self, auto&& visit) {
+    visit("from", self.from);
+    visit("to", self.to);
+  }
+};
+
+struct Retype {
+  std::string column;
+  std::string from;
+  std::string to;
+
+  static void Fields(auto& self, auto&& visit) {
+    visit("column", self.column);
+    visit("from", self.from);
+    visit("to", self.to);
+  }
+};
+
+struct SchemaChanges {
+  std::vector<std::string> added;
+  std::vector<std::string> removed;
+  std::vector<Rename> renamed;
+  std::vector<Retype> retyped;
+
+  bool empty() const {
+    return added.empty() && removed.empty() && renamed.empty() && retyped.empty();
+  }
+  static void Fields(auto& self, auto&& visit) {
+    visit("added", self.added);
+    visit("removed", self.removed);
+    visit("renamed", self.renamed);
+    visit("retyped", self.retyped);
+  }
+};
+
+struct ColumnChanges {
+  std::string name;
+  Count changed;  // Of paired rows.
+
+  static void Fields(auto& self, auto&& visit) {
+    visit("name", self.name);
+    visit("changed", self.changed);
+  }
+};
+
+/// Cells by column, under the column's name on the new side where it has one.
+using Cells = std::vector<std::pair<std::string, Value>>;
+
+/// A differing row. Cells are empty if values are withheld.
+struct SampleRow {
+  Change change = Change::kChanged;
+  Sides<Count> position;  // From 1, not counting a header.
+  Cells key;
+  std::vector<std::string> changed_columns;
+  Sides<Cells> cells;  // All of an added or removed row; the differing ones of a changed row.
+};
+
+struct DuplicateKeys {
+  std::uint64_t keys = 0;                                // That more than one row has.
+  std::uint64_t rows = 0;                                // That have such a key.
+  std::vector<std::pair<Cells, std::uint64_t>> samples;  // A key, and how many rows have it.
+};
+
+/// Numbers are equal if they differ by at most `absolute`, or by at most `relative` times the
+/// larger. Both are exact decimals.
+struct Tolerance {
+  std::optional<std::string> absolute;
+  std::optional<std::string> relative;
+
+  bool empty() const { return !absolute && !relative; }
+  static void Fields(auto& self, auto&& visit) {
+    visit("absolute", self.absolute);
+    visit("relative", self.relative);
+  }
+};
+
+struct Tolerances {
+  Tolerance all;  // Each bound applies where a column has none of its own.
+  std::map<std::string, Tolerance> columns;
+
+  bool empty() const { return all.empty() && columns.empty(); }
+  static void Fields(auto& self, auto&& visit) {
+    visit("all", self.all);
+    visit("columns", self.columns);
+  }
+};
+
+enum class KeyOrigin : std::uint8_t { kGiven, kAuto, kSnapshot };
+constexpr auto Spellings(KeyOrigin /*unused*/) {
+  return std::to_array<std::string_view>({"given", "auto", "snapshot"});
+}
+
+struct DiffResult {
+  Verdict verdict = Verdict::kUnknown;
+  Sides<SideSummary> sides;
+  Sides<Schema> schemas;
+
+  Profile profile = Profile::kStrict;
+  std::vector<std::string> key;
+  KeyOrigin key_origin = KeyOrigin::kGiven;
+  std::optional<std::string> suggested_key;
+  bool ordered = false;
+  std::vector<std::string> ignored;
+  Tolerances tolerances;
+
+  RowCounts rows;
+  Count within_tolerance;         // Paired rows that differ, but by no more than is allowed.
+  std::optional<bool> reordered;  // Known when order counts and no row was added or removed.
+  SchemaChanges schema;
+  std::vector<ColumnChanges> columns;          // Those with changes, or that may have some.
+  std::vector<std::string> differing_columns;  // Whose contents differ, in any row.
+  Sides<std::optional<DuplicateKeys>> duplicates;
+  std::vector<SampleRow> samples;
+  std::vector<std::string> notes;
+  std::vector<Problem> unknowns;
+};
+
+}  // namespace pipewhy

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/batch.h"
+#include "model/schema.h"
+
+namespace pipewhy {
+
+/// How a field holds its values.
+enum class Encoding : std::uint8_t {
+  kArrow,      // As its Arrow type says.
+  kJson,       // Each string is a JSON value. An Arrow null is an absent key.
+  kDecimal,    // Each string is a decimal of any width, in JSON's grammar.
+  kTimestamp,  // Each string is an ISO 8601 timestamp of any range.
+  kOptional,   // A struct around one field. A null struct is an absent key.
+};
+
+Encoding EncodingOf(const arrow::Field& field);
+
+/// A string field that holds values in `encoding`, and whose type users know as `type_name`.
+FieldPtr EncodedField(const std::string& name, Encoding encoding, const std::string& type_name);
+FieldPtr JsonField(const std::string& name);
+FieldPtr UuidField(const std::string& name);
+FieldPtr OptionalField(const FieldPtr& field);
+
+/// The type as users see it. Two fields have one type name if they differ in storage alone.
+std::string TypeName(const arrow::Field& field);
+
+std::vector<Column> ColumnsOf(const arrow::Schema& schema);
+
+}  // namespace pipewhy

@@ -1,0 +1,70 @@
+#pragma once
+
+// What the operations other than a comparison return.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/snapshot.h"
+
+namespace pipewhy {
+
+struct ScanResult {
+  std::uint64_t number = 0;
+  std::string store;
+  std::optional<std::string> tag;
+  std::vector<Snapshot> snapshots;
+};
+
+/// A snapshot in its place in the store's history.
+struct HistoryEntry {
+  Snapshot snapshot;
+  std::optional<std::uint64_t> scan;
+  std::vector<std::string> tags;
+  /// Whether it differs from the source's previous complete snapshot, if their digests can tell.
+  std::optional<bool> changed;
+};
+
+struct History {
+  std::vector<HistoryEntry> entries;  // Newest first.
+  bool more = false;
+};
+
+struct TagListing {
+  std::string name;
+  SnapshotIds snapshots;
+
+  static void Fields(auto& self, auto&& visit) {
+    visit("name", self.name);
+    visit("snapshots", self.snapshots);
+  }
+};
+
+struct FoundSource {
+  std::string name;
+  std::string path;
+  std::optional<std::string> key;
+  std::optional<std::string> unique_column;  // One that is unique, but not named like a key.
+  std::optional<Problem> problem;
+
+  static void Fields(auto& self, auto&& visit) {
+    visit("name", self.name);
+    visit("path", self.path);
+    visit("key", self.key);
+    visit("problem", self.problem);
+  }
+};
+
+struct InitResult {
+  std::string config;
+  std::vector<FoundSource> sources;
+
+  static void Fields(auto& self, auto&& visit) {
+    visit("config", self.config);
+    visit("sources", self.sources);
+  }
+};
+
+}  // namespace pipewhy

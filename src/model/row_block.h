@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/batch.h"
+#include "model/diff_result.h"
+
+namespace pipewhy {
+
+/// A column of a comparison, with its name on each side that has it.
+struct AlignedColumn {
+  Sides<std::optional<std::string>> names;
+
+  const std::string& name() const { return names.newer ? *names.newer : *names.older; }
+};
+
+/// Differing rows of one kind. A side that does not have them has a null batch.
+struct RowBlock {
+  Change change = Change::kChanged;
+  Sides<Batch> rows;
+  Sides<std::vector<std::uint64_t>> positions;            // From 0.
+  std::vector<std::vector<std::uint32_t>> changed_cells;  // For each changed row, which columns.
+
+  std::size_t size() const { return positions[change == Change::kRemoved ? 0 : 1].size(); }
+};
+
+/// All the differing rows of a comparison, which may be more than memory holds.
+class DifferingRows {
+ public:
+  virtual ~DifferingRows() = default;
+
+  /// What `changed_cells` indexes. Ignored columns are not among them.
+  virtual const std::vector<AlignedColumn>& columns() const = 0;
+  /// The Arrow fields of each side's rows.
+  virtual Sides<SchemaPtr> schemas() const = 0;
+  /// Visits the changed, then the removed, then the added rows, each in the order of their source.
+  virtual void ForEach(const std::function<void(const RowBlock&)>& visit) const = 0;
+};
+
+}  // namespace pipewhy

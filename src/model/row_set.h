@@ -1,0 +1,67 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+namespace pipewhy {
+
+/// A set of row positions, at one bit for each row of the table.
+class RowSet {
+ public:
+  explicit RowSet(std::uint64_t rows = 0) : words_((rows + 63) / 64) {}
+  explicit RowSet(std::vector<std::uint64_t> words) : words_(std::move(words)) {}
+
+  /// Threads may insert at the same time.
+  void Insert(std::uint64_t row) {
+    std::atomic_ref(words_[row / 64]).fetch_or(Bit(row), std::memory_order_relaxed);
+  }
+
+  bool Contains(std::uint64_t row) const {
+    return row / 64 < words_.size() && (words_[row / 64] & Bit(row)) != 0;
+  }
+
+  bool empty() const {
+    return std::all_of(words_.begin(), words_.end(), [](std::uint64_t word) { return word == 0; });
+  }
+
+  /// The members among the `count` rows from `first` on, counted from `first`, up to `most` of
+  /// them.
+  std::vector<std::int64_t> Within(std::uint64_t first, std::uint64_t count,
+                                   std::uint64_t most = UINT64_MAX) const {
+    std::vector<std::int64_t> members;
+    const std::uint64_t end = std::min<std::uint64_t>(first + count, 64 * words_.size());
+    for (std::uint64_t row = first; row < end && members.size() < most; ++row) {
+      const std::uint64_t ahead = words_[row / 64] >> (row % 64);
+      row += ahead == 0 ? 63 - row % 64 : std::countr_zero(ahead);
+      if (ahead != 0 && row < end) members.push_back(static_cast<std::int64_t>(row - first));
+    }
+    return members;
+  }
+
+  /// The `count` lowest members.
+  RowSet First(std::uint64_t count) const {
+    if (count >= 64 * words_.size()) return *this;
+    RowSet first(64 * words_.size());
+    for (const std::int64_t row : Within(0, 64 * words_.size(), count)) first.Insert(row);
+    return first;
+  }
+
+  /// Both must be sets of the same table's rows.
+  RowSet& operator|=(const RowSet& other) {
+    for (std::size_t i = 0; i < words_.size(); ++i) words_[i] |= other.words_[i];
+    return *this;
+  }
+
+  const std::vector<std::uint64_t>& words() const { return words_; }
+
+ private:
+  static std::uint64_t Bit(std::uint64_t row) { return std::uint64_t{1} << (row % 64); }
+
+  std::vector<std::uint64_t> words_;
+};
+
+}  // namespace pipewhy

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+#include "model/declared_schema.h"
+#include "model/description.h"
+#include "model/digest.h"
+#include "model/lineage.h"
+#include "model/modes.h"
+
+namespace pipewhy {
+
+/// A write-once file in the store.
+struct StoredObject {
+  std::string sha256;
+  std::uint64_t bytes = 0;
+  std::uint64_t rows = 0;
+
+  static void Fields(auto& self, auto&& visit) {
+    visit("sha256", self.sha256);
+    visit("bytes", self.bytes);
+    visit("rows", self.rows);
+  }
+};
+
+/// What a snapshot keeps of each row. Both lists are in row order.
+struct Retained {
+  std::vector<StoredObject> hashes;
+  std::vector<StoredObject> values;
+
+  static void Fields(auto& self, auto&& visit) {
+    visit("hashes", self.hashes);
+    visit("values", self.values);
+  }
+};
+
+/// One immutable observation of one source. Its members are the manifest: see docs/store.md.
+struct Snapshot {
+  std::string id;  // The SHA-256 of the manifest, and so not in it.
+  std::string source;
+  std::string source_id;
+  std::string location;
+  std::string captured_at;
+  std::optional<Problem> failure;  // If set, there is no description, digest or retained data.
+  std::optional<std::string> schema_descriptor;
+  Lineage lineage;
+  Retention retention = Retention::kDataset;
+  BackendKind backend = BackendKind::kCpu;
+  int fingerprint_version = kFingerprintVersion;
+  HashPlan plan;
+  Description description;
+  Digest digest;
+  Retained retained;
+
+  bool complete() const { return !failure; }
+  std::string_view status() const { return complete() ? "COMPLETE" : "UNAVAILABLE"; }
+  std::string short_id() const { return id.substr(0, 12); }
+
+  static void Fields(auto& self, auto&& visit) {
+    visit("source", self.source);
+    visit("source_id", self.source_id);
+    visit("location", self.location);
+    visit("captured_at", self.captured_at);
+    visit("failure", self.failure);
+    visit("schema_descriptor", self.schema_descriptor);
+    visit("lineage", self.lineage);
+    visit("retention", self.retention);
+    visit("backend", self.backend);
+    visit("fingerprint_version", self.fingerprint_version);
+    visit("plan", self.plan);
+    visit("description", self.description);
+    visit("digest", self.digest);
+    visit("retained", self.retained);
+  }
+};
+
+/// Snapshot IDs by source name.
+using SnapshotIds = std::map<std::string, std::string>;
+
+}  // namespace pipewhy
