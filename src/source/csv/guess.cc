@@ -1,0 +1,122 @@
+#include "source/csv/guess.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <span>
+
+#include "base/text.h"
+#include "model/number.h"
+#include "model/temporal.h"
+
+namespace pipewhy::csv {
+namespace {
+
+using Records = std::span<const SampleRecord>;
+
+constexpr std::size_t kLongestPreamble = 50;
+
+struct Fit {
+  std::size_t records = 0;  // That have the commonest width.
+  std::size_t width = 0;
+
+  auto operator<=>(const Fit&) const = default;
+};
+
+/// Of the widths above one.
+Fit CommonestWidth(Records records) {
+  std::map<std::size_t, std::size_t> counts;
+  for (const SampleRecord& record : records) {
+    if (record.cells.size() > 1 && record.well_quoted) ++counts[record.cells.size()];
+  }
+  Fit best;
+  for (const auto& [width, count] : counts) best = std::max(best, Fit{count, width});
+  return best;
+}
+
+bool LooksLikeData(const std::string& cell) {
+  return ParseNumber(Trim(cell)).has_value() || ParseTemporal(Trim(cell)).has_value();
+}
+
+/// `sure` allows names that are numbers, such as years, as long as one is not.
+bool LooksLikeHeader(const SampleRecord& record, bool sure) {
+  const std::span<const std::string> names(record.cells.data(), record.extent());
+  if (names.size() < 2 || record.filled() + (names[0].empty() ? 1 : 0) < names.size()) return false;
+  if (std::set(names.begin(), names.end()).size() < names.size()) return false;
+  const auto data =
+      static_cast<std::size_t>(std::count_if(names.begin(), names.end(), LooksLikeData));
+  // "Smith, John" is a value with a comma in it.
+  return sure ? !LooksLikeData(names[0]) && data < record.filled()
+              : data == 0 && !names[1].starts_with(' ');
+}
+
+bool IsComment(const SampleRecord& record) { return record.cells[0].starts_with('#'); }
+
+/// Whether `above`, which starts with a record that is not blank, is a title over `header`.
+bool IsTitle(Records above, const SampleRecord& header) {
+  const bool set_apart = above.back().filled() == 0;
+  const bool comments = std::all_of(above.begin(), above.end(), [](const SampleRecord& record) {
+    return record.filled() == 0 || IsComment(record);
+  });
+  if (set_apart || comments) return LooksLikeHeader(header, true);
+  const bool single_cells = std::all_of(above.begin(), above.end(), [](const SampleRecord& record) {
+    return record.extent() <= 1 || IsComment(record);
+  });
+  // A single word over two fields is more likely a column whose values hold the delimiter.
+  const bool one_word = above.size() == 1 && above[0].cells[0].find(' ') == std::string::npos;
+  return single_cells && !(one_word && header.extent() == 2) && LooksLikeHeader(header, false);
+}
+
+}  // namespace
+
+std::string DelimiterName(char delimiter) {
+  return delimiter == '\t' ? "tab" : std::string(1, delimiter);
+}
+
+std::size_t GuessPreamble(const Sample& sample) {
+  const Records records = sample.records;
+  std::size_t blanks = 0;
+  while (blanks < records.size() && records[blanks].filled() == 0) ++blanks;
+
+  // The table is as wide as the cells that its rows fill, however spreadsheets pad them.
+  const std::size_t width = CommonestWidth(records).width;
+  std::size_t extent = 0;
+  for (const SampleRecord& record : records) {
+    if (record.cells.size() == width) extent = std::max(extent, record.extent());
+  }
+  for (std::size_t i = blanks; i < std::min(records.size(), kLongestPreamble); ++i) {
+    if (records[i].cells.size() < width || records[i].extent() < extent) continue;
+    const bool title = i > blanks && IsTitle(records.subspan(blanks, i - blanks), records[i]);
+    return title ? i : blanks;
+  }
+  return blanks;
+}
+
+const Sample& GuessDelimiter(const std::vector<Sample>& samples) {
+  const Sample* best = samples.data();
+  const Sample* tied = nullptr;
+  Fit best_fit;
+  for (const Sample& sample : samples) {
+    const Records table = Records(sample.records).subspan(GuessPreamble(sample));
+    if (table.empty() || table[0].cells.size() < 2) continue;  // It does not split the header.
+    const Fit fit = CommonestWidth(table);
+    if (fit > best_fit) {
+      best = &sample;
+      best_fit = fit;
+      tied = nullptr;
+    } else if (fit == best_fit && fit.records > 0) {
+      tied = &sample;
+    }
+  }
+  if (tied != nullptr) {
+    throw Error(Reason::kAmbiguousInput,
+                fmt::format("the delimiter could be '{}' or '{}'", DelimiterName(best->delimiter),
+                            DelimiterName(tied->delimiter)),
+                "Name it with --delimiter.");
+  }
+  return *best;
+}
+
+}  // namespace pipewhy::csv

@@ -1,0 +1,22 @@
+#pragma once
+
+// What is inferred about a CSV file from its first records. docs/formats.md has the rules.
+
+#include <cstddef>
+#include <vector>
+
+#include "source/csv/sample.h"
+
+namespace pipewhy::csv {
+
+/// The sample that splits most evenly. The first is the fallback for a file of one column.
+/// Throws AMBIGUOUS_INPUT if two do equally well.
+const Sample& GuessDelimiter(const std::vector<Sample>& samples);
+
+/// The number of records above the header: blank lines, and a title if there clearly is one.
+std::size_t GuessPreamble(const Sample& sample);
+
+/// A delimiter as messages and reports show it.
+std::string DelimiterName(char delimiter);
+
+}  // namespace pipewhy::csv

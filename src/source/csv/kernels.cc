@@ -1,0 +1,124 @@
+#include "source/csv/kernels.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "source/csv/kernels.cc"
+#include <hwy/foreach_target.h>  // Includes this file again for each instruction set.
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace pipewhy::csv::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// Bit i is set if byte i of the 64 is `wanted`.
+HWY_INLINE std::uint64_t Find(const char* bytes, char wanted) {
+  const hn::CappedTag<std::uint8_t, 64> tag;
+  std::uint64_t found = 0;
+  for (std::size_t i = 0; i < 64; i += hn::Lanes(tag)) {
+    const auto vector = hn::LoadU(tag, reinterpret_cast<const std::uint8_t*>(bytes) + i);
+    std::uint64_t bits = 0;
+    hn::StoreMaskBits(tag, hn::Eq(vector, hn::Set(tag, static_cast<std::uint8_t>(wanted))),
+                      reinterpret_cast<std::uint8_t*>(&bits));
+    found |= bits << i;
+  }
+  return found;
+}
+
+/// Bit i is the parity of bits 0 to i.
+HWY_INLINE std::uint64_t PrefixParity(std::uint64_t bits) {
+  bits ^= bits << 1;
+  bits ^= bits << 2;
+  bits ^= bits << 4;
+  bits ^= bits << 8;
+  bits ^= bits << 16;
+  return bits ^ bits << 32;
+}
+
+void ClassifyWords(const char* text, char delimiter, Marks& marks) {
+  std::uint64_t quoted_before = 0;  // All ones if the last word ended inside quotes.
+  std::uint64_t may_open_before = 1;
+  std::uint64_t return_before = 0;
+  std::uint64_t lines = 0;
+  std::uint64_t* separators_out = marks.separators.data();
+  std::uint64_t* line_ends_out = marks.line_ends.data();
+  for (const char* end = text + 64 * marks.separators.size(); text < end; text += 64) {
+    const std::uint64_t returns = Find(text, '\r');
+    const std::uint64_t feeds = Find(text, '\n');
+    const std::uint64_t separators = returns | feeds | Find(text, delimiter);
+    std::uint64_t quotes = Find(text, '"');
+    std::uint64_t quoted = quoted_before;
+    // A quote may open after a separator, or reopen after a closing quote, which is the "" escape.
+    // Any other is text, and dropping it changes the parity of all that follow.
+    while (quotes != 0) {
+      const std::uint64_t inside = PrefixParity(quotes) ^ quoted_before;
+      const std::uint64_t stray = quotes & inside & ~((separators | quotes) << 1 | may_open_before);
+      if (stray == 0) {
+        quoted = inside;
+        break;
+      }
+      quotes ^= stray & -stray;
+    }
+    *separators_out++ = separators & ~quoted;
+    *line_ends_out++ = (returns | feeds) & ~quoted;
+    lines += __builtin_popcountll(returns | (feeds & ~(returns << 1 | return_before)));
+    quoted_before = -(quoted >> 63);
+    may_open_before = (separators | quotes) >> 63;
+    return_before = returns >> 63;
+  }
+  marks.lines = lines;
+}
+
+void LocateMarks(const Marks& marks, std::size_t size, Positions& positions) {
+  constexpr int kStride = 8;
+  const std::size_t words = (size + 63) / 64;
+  std::size_t most = 1 + kStride;
+  for (std::size_t i = 0; i < words; ++i) most += __builtin_popcountll(marks.separators[i]);
+  positions.starts.resize(most);
+
+  std::uint32_t* const starts = positions.starts.data();
+  std::uint32_t count = 1;
+  for (std::size_t i = 0; i < words; ++i) {
+    const std::uint64_t wanted = 64 * (i + 1) <= size ? ~0ULL : (1ULL << size % 64) - 1;
+    std::uint64_t bits = marks.separators[i] & wanted;
+    for (std::uint64_t ends = marks.line_ends[i] & wanted; ends != 0; ends &= ends - 1) {
+      positions.line_starts.push_back(count + __builtin_popcountll(bits & (ends - 1) & ~ends));
+    }
+    // In strides, writing past the last one, because a branch for each would often be mispredicted.
+    std::uint32_t* out = starts + count;
+    count += __builtin_popcountll(bits);
+    for (const auto base = static_cast<std::uint32_t>(64 * i + 1); bits != 0;) {
+#pragma GCC unroll 8
+      for (int j = 0; j < kStride; ++j) {
+        *out++ = base + __builtin_ctzll(bits | 1ULL << 63);
+        bits &= bits - 1;
+      }
+    }
+  }
+  positions.starts.resize(count);
+}
+
+}  // namespace pipewhy::csv::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace pipewhy::csv {
+
+HWY_EXPORT(ClassifyWords);
+HWY_EXPORT(LocateMarks);
+
+Marks Classify(std::string_view text, char delimiter) {
+  Marks marks;
+  marks.separators.resize((text.size() + 63) / 64);
+  marks.line_ends.resize(marks.separators.size());
+  HWY_DYNAMIC_DISPATCH(ClassifyWords)(text.data(), delimiter, marks);
+  return marks;
+}
+
+Positions Locate(const Marks& marks, std::size_t size) {
+  Positions positions;
+  HWY_DYNAMIC_DISPATCH(LocateMarks)(marks, size, positions);
+  return positions;
+}
+
+}  // namespace pipewhy::csv
+#endif

@@ -1,0 +1,33 @@
+#pragma once
+
+// The vectorised part of the tokenizer. The instruction set is chosen at run time.
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+namespace pipewhy::csv {
+
+/// Which bytes end fields and records: one bit a byte, for what is outside quotes.
+struct Marks {
+  std::vector<std::uint64_t> separators;  // Delimiters, CR and LF.
+  std::vector<std::uint64_t> line_ends;   // CR and LF alone.
+  std::uint64_t lines = 0;                // Inside quotes too. CRLF is one.
+};
+
+/// `text` starts a record, and is followed by 64 readable zero bytes. A quote opens a quoted field
+/// only at the start of one; elsewhere it is text.
+Marks Classify(std::string_view text, char delimiter);
+
+/// The marks as positions.
+struct Positions {
+  /// Where each field starts, and so one past where the one before ends. The first is 0.
+  std::vector<std::uint32_t> starts;
+  /// For each line end, the index in `starts` of what follows it.
+  std::vector<std::uint32_t> line_starts;
+};
+
+/// For the marks among the first `size` bytes.
+Positions Locate(const Marks& marks, std::size_t size);
+
+}  // namespace pipewhy::csv

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "model/source_spec.h"
+
+namespace pipewhy::csv {
+
+/// The standard spelling of a cell that is written with a decimal comma or in one of the date
+/// formats, as far as the options say that the file is. Nothing for any other cell.
+std::optional<std::string> Respell(std::string_view cell, const TextOptions& options);
+
+}  // namespace pipewhy::csv

@@ -1,0 +1,129 @@
+#include "source/dataset.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/interrupt.h"
+
+namespace pipewhy {
+namespace {
+
+constexpr std::size_t kCopyBytes = 256 << 10;
+
+template <typename ReadSome>
+std::shared_ptr<File> CopyPrivately(const Limits& limits, ReadSome read_some) {
+  auto copy = std::make_shared<File>(File::Temporary());
+  std::string buffer(kCopyBytes, 0);
+  std::uint64_t total = 0;
+  while (const std::size_t count = read_some(buffer.data(), buffer.size())) {
+    CheckInterrupt();
+    limits.Check(Limit::kSourceBytes, total += count, "its size");
+    copy->Write({buffer.data(), count});
+  }
+  return copy;
+}
+
+void UseCopy(Dataset& dataset, std::shared_ptr<File> copy) {
+  dataset.listing.parts = {{dataset.spec.path, "", copy->Identity()}};
+  dataset.copy = std::move(copy);
+}
+
+std::shared_ptr<VerifiedFile> OpenFile(const Dataset& dataset, const Part& part, bool hash,
+                                       Progress* progress) {
+  FileChecks checks{.limits = dataset.spec.limits,
+                    .identity = part.identity,
+                    .compute_sha256 = hash,
+                    .progress = progress};
+  if (hash && part.relative.empty()) checks.sha256 = dataset.spec.source_version;
+  if (!dataset.copy) return std::make_shared<VerifiedFile>(part.path, checks);
+  return std::make_shared<VerifiedFile>(File::Duplicate(dataset.copy->descriptor(), dataset.name),
+                                        checks);
+}
+
+void FindParts(Dataset& dataset, Progress* progress) {
+  const std::string& path = dataset.spec.path;
+  if (path != "-") {
+    dataset.listing = ListParts(path);
+    const Part& first = dataset.listing.parts.front();
+    if (first.identity.regular || !first.relative.empty()) return;
+    if (dataset.spec.source_version || !std::filesystem::is_fifo(path)) {
+      throw Error(Reason::kUnsupportedSource, "it is not a regular file");
+    }
+  }
+  // A pipe can be read only once, and a diff reads twice.
+  const File pipe =
+      path == "-" ? File::Duplicate(STDIN_FILENO, dataset.name) : File::OpenToRead(path);
+  UseCopy(dataset, CopyPrivately(dataset.spec.limits, [&](char* out, std::size_t size) {
+            if (progress != nullptr) progress->Advance(size);
+            return pipe.Read(out, size);
+          }));
+}
+
+/// So that the worker decodes no byte that is not of the pinned version.
+void VerifyBeforeDecoding(Dataset& dataset, Progress* progress) {
+  std::vector<PartVersion> versions;
+  for (const Part& part : std::vector(dataset.listing.parts)) {
+    const auto file = OpenFile(dataset, part, true, progress);
+    if (part.relative.empty() && !dataset.copy) {
+      UseCopy(dataset, CopyPrivately(dataset.spec.limits, [&](char* out, std::size_t size) {
+                return file->ReadSome(out, size);
+              }));
+    }
+    versions.push_back({part.relative, file->size(), file->Finish()});
+  }
+  const std::string version = SourceVersion(versions);
+  const std::string pinned = dataset.spec.source_version.value_or(version);
+  if (version != pinned) throw VersionMismatch(pinned, version);
+}
+
+}  // namespace
+
+Dataset Dataset::Resolve(SourceSpec spec, std::string name, Progress* progress) {
+  if (spec.source_version) CheckSourceVersion(*spec.source_version);
+  Dataset dataset{.spec = std::move(spec), .name = std::move(name)};
+  std::string where = dataset.name;
+  try {
+    FindParts(dataset, progress);
+    dataset.spec.limits.Check(Limit::kSourceBytes, dataset.bytes(), "its size");
+    const auto& parts = dataset.listing.parts;
+    const auto filled = std::find_if(parts.begin(), parts.end(),
+                                     [](const Part& part) { return part.identity.size > 0; });
+    const Part& sample = filled != parts.end() ? *filled : parts.front();
+    where = dataset.NameOf(sample);
+    dataset.kind = DetectFormat(*dataset.OpenPart(sample, false, nullptr)).kind;
+    where = dataset.name;
+    if (dataset.spec.source_version && dataset.format().in_worker) {
+      VerifyBeforeDecoding(dataset, progress);
+    }
+  } catch (...) {
+    throw CurrentError().At(where);
+  }
+  return dataset;
+}
+
+std::uint64_t Dataset::bytes() const {
+  std::uint64_t total = 0;
+  for (const Part& part : listing.parts) total += part.identity.size;
+  return total;
+}
+
+std::string Dataset::NameOf(const Part& part) const {
+  return part.relative.empty() ? name : fmt::format("{}, part {}", name, part.relative);
+}
+
+std::unique_ptr<Input> Dataset::OpenPart(const Part& part, bool hash, Progress* progress) const {
+  return std::make_unique<Input>(OpenFile(*this, part, hash, progress), part.path, spec);
+}
+
+std::string SourceVersion(const std::vector<PartVersion>& parts) {
+  if (parts.front().path.empty()) return parts.front().sha256;
+  Sha256 hash;
+  for (const PartVersion& part : parts)
+    hash.Update(fmt::format("{}  {}\n", part.sha256, part.path));
+  return hash.Finish();
+}
+
+}  // namespace pipewhy

@@ -1,0 +1,127 @@
+#include "source/formats.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "source/avro/reader.h"
+#include "source/csv/reader.h"
+#include "source/ipc/reader.h"
+#include "source/json/reader.h"
+#include "source/npy/reader.h"
+#include "source/parquet/reader.h"
+
+namespace pipewhy {
+namespace {
+
+using namespace std::string_literals;
+
+const std::vector<Format>& Formats() {
+  static const std::vector<Format> kFormats{
+      {"csv", OpenCsv, {".csv", ".tsv", ".tab", ".psv"}},
+      {"jsonl", OpenJsonLines, {".jsonl", ".ndjson"}},
+      {"json-document", OpenJsonDocument, {".json"}},
+      {"parquet", OpenParquet, {".parquet", ".pq", ".parq"}, {"PAR1", "PARE"}, true},
+      {"avro", OpenAvro, {".avro"}, {"Obj\x01"}, true},
+      {"arrow",
+       OpenIpc,
+       {".arrow", ".arrows", ".feather", ".ipc"},
+       {"ARROW1\0\0"s, "\xff\xff\xff\xff"},
+       true},
+      {"npy", OpenNpy, {".npy"}, {"\x93NUMPY"}, false, true},
+  };
+  return kFormats;
+}
+
+const Format* FormatOfExtension(const std::string& extension) {
+  for (const Format& format : Formats()) {
+    if (Contains(format.extensions, extension)) return &format;
+  }
+  return nullptr;
+}
+
+std::size_t CountControls(std::string_view text) {
+  return std::count_if(text.begin(), text.end(), [](unsigned char c) {
+    return c < ' ' && c != '\t' && c != '\n' && c != '\r' && c != '\x1b';
+  });
+}
+
+void RefuseOtherFormats(std::string_view head) {
+  static const std::vector<std::pair<std::string, std::string>> kOthers{
+      {"PK\x03\x04", "a ZIP archive or an Excel workbook"},
+      {"\xd0\xcf\x11\xe0", "an Excel 97 workbook"},
+      {"SQLite format 3\0"s, "an SQLite database"},
+      {"FEA1\0\0\0\0"s, "a Feather file of version 1"},
+      {"%PDF-", "a PDF document"},
+      {"version https://git-lfs", "a Git LFS pointer"},
+      {"<?xml", "an XML document"},
+      {"<!DOCTYPE", "a web page"},
+      {"<!doctype", "a web page"},
+      {"<html", "a web page"}};
+  for (const auto& [signature, what] : kOthers) {
+    if (head.starts_with(signature)) {
+      throw Error(Reason::kUnsupportedSource, fmt::format("this is {}, which is not read", what),
+                  fmt::format("Save or unpack the data as one of: {}.", Join(FormatKinds())));
+    }
+  }
+}
+
+const Format& DetectText(Input& input, const Format* named) {
+  const std::string_view head = input.text().Peek(1024);
+  const bool csv_told = input.spec().text.delimiter.has_value();
+  if (named == nullptr && !csv_told && CountControls(head) * 20 > head.size()) {
+    throw Error(Reason::kUnsupportedSource, "this is neither text nor a known binary format",
+                fmt::format("The known kinds are {}. --kind names one.", Join(FormatKinds())));
+  }
+  const bool json_named = named != nullptr && named->kind != "csv";
+  if (!json_named && !StartsLikeJson(head)) return FormatOfKind("csv");
+  const bool lines = LooksLikeJsonLines(input.text(), named != nullptr && named->kind == "jsonl");
+  return FormatOfKind(lines ? "jsonl" : "json-document");
+}
+
+}  // namespace
+
+std::vector<std::string> FormatKinds() {
+  std::vector<std::string> kinds;
+  for (const Format& format : Formats()) kinds.push_back(format.kind);
+  return kinds;
+}
+
+const Format& FormatOfKind(std::string_view kind) {
+  for (const Format& format : Formats()) {
+    if (format.kind == kind) return format;
+  }
+  throw Error(Reason::kInvalidConfiguration, fmt::format("unknown kind '{}'", kind),
+              Suggest(kind, FormatKinds()));
+}
+
+const Format& DetectFormat(Input& input) {
+  if (input.spec().kind) return FormatOfKind(*input.spec().kind);
+  if (input.spec().schema) return FormatOfKind(input.spec().schema->kind);
+
+  const std::string_view head = input.bytes().Peek(64);
+  const Format* named = FormatOfExtension(input.extension());
+  for (const Format& format : Formats()) {
+    for (const auto& signature : format.signatures) {
+      // A header can start with "PAR1" too, but not go on in binary.
+      if (head.starts_with(signature) && (named == &format || CountControls(head) > 0))
+        return format;
+    }
+  }
+  RefuseOtherFormats(head);
+  // A file named as a binary format that does not start like one is damaged, unless it is plain
+  // text with several lines. Its own reader says so.
+  if (named != nullptr && !named->is_text()) {
+    const std::string_view more = input.bytes().Peek(4096);
+    if (CountControls(more) > 0 || std::count(more.begin(), more.end(), '\n') < 2) return *named;
+    named = nullptr;
+  }
+  return DetectText(input, named);
+}
+
+bool HasDataExtension(const std::string& path) {
+  return FormatOfExtension(ExtensionOf(path)) != nullptr;
+}
+
+}  // namespace pipewhy

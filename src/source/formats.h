@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "source/reader.h"
+
+namespace pipewhy {
+
+struct Format {
+  std::string kind;
+  std::unique_ptr<Reader> (*open)(Input&);
+  std::vector<std::string> extensions;
+  std::vector<std::string> signatures;  // What a file starts with. Text formats have none.
+  bool in_worker = false;               // Its decoder is too large to trust with our own process.
+  bool ordered = false;
+
+  bool is_text() const { return signatures.empty(); }
+};
+
+std::vector<std::string> FormatKinds();
+
+/// Throws INVALID_CONFIGURATION for an unknown kind.
+const Format& FormatOfKind(std::string_view kind);
+
+/// The declared kind, or else what the content says, and where that leaves doubt, the name.
+const Format& DetectFormat(Input& input);
+
+/// Whether a file of this name holds data in a known format.
+bool HasDataExtension(const std::string& path);
+
+}  // namespace pipewhy

@@ -1,0 +1,129 @@
+#include <fmt/core.h>
+
+#include "source/json/decoder.h"
+#include "source/json/reader.h"
+#include "source/json/scanner.h"
+
+namespace pipewhy {
+namespace {
+
+/// Finds where each record starts and ends, so that the document need not be in memory.
+class DocumentReader final : public json::BlockReader {
+ public:
+  using BlockReader::BlockReader;
+
+ private:
+  enum class Expect : std::uint8_t {
+    kStart,
+    kFirstElement,
+    kElement,
+    kComma,
+    kAnotherRecord,  // Outside an array, as jq prints them.
+    kNothing,
+  };
+
+  bool Cut(json::Block& block) override {
+    ByteStream& stream = input().text();
+    block.first_line = line_;
+    block.first_record = records_ + 1;
+    for (std::size_t size = json::kBlockBytes;; size = block.buffer.text().size()) {
+      const bool more = block.buffer.Fill(stream, size);
+      const std::string_view text = block.buffer.text();
+      input().limits().Check(Limit::kDocumentBytes, bytes_ + text.size(), "the document");
+      const std::size_t taken = Scan(text, more, block.records);
+      if (!more) CheckEnd(text, taken);
+      if (taken == 0 && more) {
+        CheckLength(Limit::kRecordBytes, text.size(), line_);
+        continue;
+      }
+      block.buffer.CutAt(taken, stream);
+      bytes_ += taken;
+      line_ += json::CountByte(block.buffer.text(), '\n');
+      return taken > 0;
+    }
+  }
+
+  /// Returns how much of `text` was whole records and what lies between them.
+  std::size_t Scan(std::string_view text, bool more, std::vector<std::string_view>& records) {
+    std::size_t at = 0;
+    while (at < text.size()) {
+      if (json::IsSpace(text[at]) || TakePunctuation(text, at)) {
+        ++at;
+        continue;
+      }
+      std::size_t length = json::ValueLength(text.substr(at));
+      const bool bare = std::string_view("\"[{").find(text[at]) == std::string_view::npos;
+      if (length == json::kUnfinished && (more || !bare)) break;
+      if (length == 0) throw Malformed("a value is missing", text, at);
+      length = records.emplace_back(text.substr(at, length)).size();
+      if (length > input().limits()[Limit::kRecordBytes]) {
+        CheckLength(Limit::kRecordBytes, length, LineAt(text, at));
+      }
+      at += length;
+      ++records_;
+      if (expect_ != Expect::kAnotherRecord) {
+        expect_ = Expect::kComma;
+      } else if (input().spec().schema) {
+        expect_ = Expect::kNothing;
+      }
+    }
+    return at;
+  }
+
+  /// Returns false if a record must start here.
+  bool TakePunctuation(std::string_view text, std::size_t at) {
+    const char c = text[at];
+    if (expect_ == Expect::kStart) {
+      CheckFraming(c);
+      expect_ = c == '[' ? Expect::kFirstElement : Expect::kAnotherRecord;
+      return c == '[';
+    }
+    if (expect_ == Expect::kNothing) throw Malformed("more text follows the document", text, at);
+    if (c == ']' && (expect_ == Expect::kFirstElement || expect_ == Expect::kComma)) {
+      expect_ = Expect::kNothing;
+      return true;
+    }
+    if (expect_ != Expect::kComma) return false;
+    if (c != ',') throw Malformed("expected ',' or ']'", text, at);
+    expect_ = Expect::kElement;
+    return true;
+  }
+
+  void CheckFraming(char first) const {
+    const auto& declared = input().spec().schema;
+    if (declared && first != (declared->framing == Framing::kArray ? '[' : '{')) {
+      throw Error(Reason::kSchemaMismatch,
+                  fmt::format("the document is not an {}, as declared", Name(declared->framing)));
+    }
+  }
+
+  void CheckEnd(std::string_view text, std::size_t taken) const {
+    if (expect_ == Expect::kStart) throw Malformed("the document is empty", text, taken);
+    if (taken < text.size() || (expect_ != Expect::kNothing && expect_ != Expect::kAnotherRecord)) {
+      throw Malformed("the document ends before its brackets are closed", text, taken);
+    }
+  }
+
+  std::uint64_t LineAt(std::string_view text, std::size_t at) const {
+    return line_ + json::CountByte(text.substr(0, at), '\n');
+  }
+
+  Error Malformed(std::string_view why, std::string_view text, std::size_t at) const {
+    return Error(Reason::kMalformedInput, fmt::format("not valid JSON: {}", why),
+                 "The file may be cut short, or have a comma too many.")
+        .At(fmt::format("line {}", LineAt(text, at)));
+  }
+
+  Expect expect_ = Expect::kStart;
+  std::uint64_t line_ = 1;
+  std::uint64_t records_ = 0;
+  std::uint64_t bytes_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Reader> OpenJsonDocument(Input& input) {
+  return std::make_unique<DocumentReader>(input);
+}
+
+}  // namespace pipewhy

@@ -1,0 +1,52 @@
+#include "base/text.h"
+#include "source/json/decoder.h"
+#include "source/json/reader.h"
+
+namespace pipewhy {
+namespace {
+
+class LinesReader final : public json::BlockReader {
+ public:
+  explicit LinesReader(Input& input)
+      : BlockReader(input), longest_(input.limits()[Limit::kLineBytes]) {
+    // Elsewhere a CR is just white space.
+    const std::string_view head = input.text().Peek(json::kBlockBytes);
+    if (head.find('\n') == std::string_view::npos && head.find('\r') < head.size() - 1) {
+      line_end_ = '\r';
+    }
+  }
+
+ private:
+  bool Cut(json::Block& block) override {
+    ByteStream& stream = input().text();
+    for (std::size_t size = json::kBlockBytes; block.buffer.Fill(stream, size);) {
+      if (const std::size_t last = block.buffer.text().rfind(line_end_);
+          last != std::string::npos) {
+        block.buffer.CutAt(last + 1, stream);
+        break;
+      }
+      size = block.buffer.text().size();
+      CheckLength(Limit::kLineBytes, size, line_);
+    }
+    block.first_line = line_;
+    block.line_end = line_end_;
+    for (std::string_view rest = block.buffer.text(); !rest.empty(); ++line_) {
+      const std::string_view line =
+          rest.substr(0, std::min(rest.find(line_end_), rest.size() - 1) + 1);
+      if (line.size() > longest_) CheckLength(Limit::kLineBytes, line.size(), line_);
+      if (line[0] == '{' || !Trim(line).empty()) block.records.push_back(line);
+      rest.remove_prefix(line.size());
+    }
+    return !block.buffer.text().empty();
+  }
+
+  std::uint64_t longest_;
+  char line_end_ = '\n';
+  std::uint64_t line_ = 1;
+};
+
+}  // namespace
+
+std::unique_ptr<Reader> OpenJsonLines(Input& input) { return std::make_unique<LinesReader>(input); }
+
+}  // namespace pipewhy

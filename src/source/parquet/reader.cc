@@ -1,0 +1,155 @@
+#include "source/parquet/reader.h"
+
+#include <arrow/array/array_base.h>
+#include <arrow/record_batch.h>
+#include <fmt/core.h>
+#include <parquet/arrow/reader.h>
+#include <parquet/exception.h>
+
+#include <algorithm>
+
+#include "model/field.h"
+#include "source/arrow_file.h"
+#include "source/parquet/legacy_types.h"
+#include "source/plain.h"
+
+namespace pipewhy {
+namespace {
+
+using arrow::TimeUnit;
+
+/// Parquet's library reports faults both as statuses and as exceptions.
+template <typename Work>
+auto Translated(Work work) {
+  const auto damaged = [](const char* detail) {
+    return Error(Reason::kMalformedInput, fmt::format("not valid Parquet data ({})", detail),
+                 "The file is damaged or was cut short.");
+  };
+  try {
+    try {
+      return work();
+    } catch (const parquet::ParquetException& exception) {
+      Check(arrow::Status::IOError(exception.what()));
+      throw;
+    }
+  } catch (const Error& error) {
+    throw error.reason() == Reason::kMalformedInput ? damaged(error.what()) : error;
+  }
+}
+
+void CheckDeclared(const DeclaredSchema& declared, const arrow::Schema& schema) {
+  const auto columns = ColumnsOf(schema);
+  for (std::size_t i = 0; i < std::max(columns.size(), declared.fields.size()); ++i) {
+    const bool matches = i < columns.size() && i < declared.fields.size() &&
+                         columns[i].name == declared.fields[i].name &&
+                         columns[i].type.substr(0, columns[i].type.find_first_of("([")) ==
+                             Name(declared.fields[i].type);
+    if (!matches) {
+      throw Error(Reason::kSchemaMismatch,
+                  fmt::format("column {} does not have the declared name and type", i + 1));
+    }
+  }
+}
+
+void CheckNulls(const DeclaredSchema& declared, const arrow::RecordBatch& batch) {
+  for (int i = 0; i < batch.num_columns(); ++i) {
+    if (!declared.fields[i].nullable && batch.column(i)->null_count() > 0) {
+      throw Error(Reason::kInvalidValue, "a value is null, but the field is not nullable")
+          .At(fmt::format("column '{}'", batch.column_name(i)));
+    }
+  }
+}
+
+class ParquetReader final : public Reader {
+ public:
+  explicit ParquetReader(Input& input)
+      : input_(input),
+        file_(AsArrowFile(input)),
+        metadata_(parquet::ParquetFileReader::Open(file_)->metadata()),
+        legacy_(*metadata_->schema()) {
+    SchemaPtr own;
+    Check(Open(TimeUnit::SECOND, 1)->GetSchema(&own));
+    const Batch empty = MakePlain(*Unwrap(arrow::RecordBatch::MakeEmpty(own)), input.limits());
+    schema_ = legacy_.Restore(empty, empty)->schema();
+    if (const auto& declared = input.spec().schema) CheckDeclared(*declared, *schema_);
+  }
+
+  SchemaPtr schema() const override { return schema_; }
+
+  Chunk NextChunk() override {
+    if (next_group_ == metadata_->num_row_groups()) return {};
+    return [this, group = next_group_++](const Emit& emit) {
+      try {
+        Translated([&] { ReadGroup(group, emit); });
+      } catch (const Error& error) {
+        throw error.At(fmt::format("row group {}", group + 1));
+      }
+    };
+  }
+
+ private:
+  std::unique_ptr<parquet::arrow::FileReader> Open(TimeUnit::type int96_unit,
+                                                   std::int64_t batch_rows) const {
+    parquet::ReaderProperties properties;
+    properties.enable_buffered_stream();  // Or each column of a row group is read whole.
+    properties.set_buffer_size(32 << 10);
+    properties.set_page_checksum_verification(true);
+    parquet::ArrowReaderProperties arrow_properties(false);
+    arrow_properties.set_pre_buffer(false);
+    arrow_properties.set_batch_size(batch_rows);
+    arrow_properties.set_coerce_int96_timestamp_unit(int96_unit);
+    arrow_properties.set_arrow_extensions_enabled(true);
+    return Unwrap(parquet::arrow::FileReader::Make(
+        arrow::default_memory_pool(),
+        parquet::ParquetFileReader::Open(file_, properties, metadata_), arrow_properties));
+  }
+
+  /// The row count in the footer can be wrong, so only those of the row groups are used.
+  void ReadGroup(int group, const Emit& emit) const {
+    constexpr std::int64_t kBatchBytes = 4 << 20;
+    const auto about = metadata_->RowGroup(group);
+    const std::int64_t row_bytes =
+        about->total_byte_size() / std::max<std::int64_t>(about->num_rows(), 1);
+    const auto batch_rows =
+        std::clamp<std::int64_t>(kBatchBytes / std::max<std::int64_t>(row_bytes, 1), 1, kBatchRows);
+
+    const auto file = Open(TimeUnit::SECOND, batch_rows);
+    const auto batches = Unwrap(file->GetRecordBatchReader({group}));
+    const auto& reread = legacy_.reread_leaves();
+    const auto nanos_file = reread.empty() ? nullptr : Open(TimeUnit::NANO, batch_rows);
+    const auto nanos =
+        nanos_file ? Unwrap(nanos_file->GetRecordBatchReader({group}, reread)) : nullptr;
+
+    std::int64_t rows = 0;
+    while (const Batch read = Unwrap(batches->Next())) {
+      Check(read->Validate());
+      Batch twin = nanos ? Unwrap(nanos->Next()) : nullptr;
+      if (nanos && (!twin || twin->num_rows() != read->num_rows())) throw UnevenColumns();
+      if (twin) twin = MakePlain(*twin, input_.limits());
+      const Batch batch = legacy_.Restore(MakePlain(*read, input_.limits()), twin);
+      if (const auto& declared = input_.spec().schema) CheckNulls(*declared, *batch);
+      rows += batch->num_rows();
+      emit(batch);
+    }
+    if (rows != about->num_rows()) throw UnevenColumns();
+  }
+
+  static Error UnevenColumns() {
+    return {Reason::kMalformedInput, "its columns do not hold the number of rows that it states"};
+  }
+
+  Input& input_;
+  std::shared_ptr<arrow::io::RandomAccessFile> file_;
+  std::shared_ptr<parquet::FileMetaData> metadata_;
+  LegacyTypes legacy_;
+  SchemaPtr schema_;
+  int next_group_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Reader> OpenParquet(Input& input) {
+  return Translated([&] { return std::make_unique<ParquetReader>(input); });
+}
+
+}  // namespace pipewhy

@@ -1,0 +1,159 @@
+#include "source/part_reader.h"
+
+#include <arrow/array/util.h>
+#include <arrow/record_batch.h>
+#include <arrow/scalar.h>
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "model/field.h"
+#include "model/value.h"
+#include "source/encoding.h"
+
+namespace pipewhy {
+namespace {
+
+bool IsJson(const Format& format) { return format.kind.starts_with("json"); }
+
+}  // namespace
+
+template <typename Work>
+auto PartReader::Guarded(Work work) const {
+  try {
+    return work();
+  } catch (...) {
+    throw Diagnose(CurrentError()).At(dataset_.NameOf(part_));
+  }
+}
+
+/// Bad data is only a symptom if the file has changed, or is not the version that was pinned.
+Error PartReader::Diagnose(const Error& error) const {
+  if (!error.LeavesUnknown() || error.reason() == Reason::kVersionMismatch) return error;
+  try {
+    dataset_.OpenPart(part_, dataset_.spec.source_version.has_value(), nullptr)->Finish();
+  } catch (const Error& cause) {
+    if (cause.reason() == Reason::kSourceChanged || cause.reason() == Reason::kVersionMismatch) {
+      return cause;
+    }
+  }
+  return error;
+}
+
+PartReader::PartReader(const Dataset& dataset, const Part& part, bool hash, Progress* progress)
+    : dataset_(dataset), part_(part) {
+  Guarded([&] {
+    input_ = dataset.OpenPart(part, hash, progress);
+    Open();
+  });
+}
+
+void PartReader::Open() {
+  const bool one_of_many = !part_.relative.empty();
+  // Spark writes such a file for a partition with no rows.
+  if (one_of_many && dataset_.format().is_text() && input_->bytes().Peek(1).empty()) return;
+  const Format& format = one_of_many ? DetectFormat(*input_) : dataset_.format();
+  if (format.kind != dataset_.kind && !(IsJson(format) && IsJson(dataset_.format()))) {
+    throw Error(Reason::kAmbiguousInput,
+                fmt::format("it is {}, but the first part is {}", format.kind, dataset_.kind),
+                "Choose the files with a glob in quotes, such as 'folder/**/*.parquet'.");
+  }
+  reader_ = format.open(*input_);
+  if (const SchemaPtr own = reader_->schema()) {
+    input_->limits().Check(Limit::kFieldCount, own->num_fields(), "the number of columns");
+    CheckColumnNames(own->field_names());
+    schema_ =
+        one_of_many ? WithPartition(Unwrap(arrow::RecordBatch::MakeEmpty(own)))->schema() : own;
+  }
+}
+
+Batch PartReader::WithPartition(const Batch& batch) const {
+  Batch wider = batch;
+  for (auto [name, value] : PartitionValues(part_)) {
+    if (wider->schema()->GetFieldIndex(name) >= 0) {
+      input_->Note(
+          fmt::format("'{}' is both a column and a partition. The column was used.", name));
+      continue;
+    }
+    if (!IsUtf8(name) || !IsUtf8(value.value_or(""))) throw NotUtf8();
+    const bool json = reader_->schema() == nullptr;
+    if (json) value = value ? QuoteJson(*value) : "null";
+    const auto scalar = value ? arrow::StringScalar(*value) : arrow::StringScalar();
+    wider = Unwrap(wider->AddColumn(wider->num_columns(),
+                                    json ? JsonField(name) : arrow::field(name, arrow::utf8()),
+                                    Unwrap(arrow::MakeArrayFromScalar(scalar, batch->num_rows()))));
+  }
+  return wider;
+}
+
+Chunk PartReader::NextChunk() {
+  Chunk chunk = reader_ ? Guarded([&] { return reader_->NextChunk(); }) : Chunk();
+  if (!chunk) return {};
+  return [this, chunk = std::move(chunk)](const Emit& emit) {
+    std::exception_ptr consumer_failure;  // No fault of this part's.
+    try {
+      Guarded([&] {
+        chunk([&](const Batch& batch) {
+          if (batch->num_rows() == 0) return;
+          const Batch whole = WithPartition(batch);
+          try {
+            emit(whole);
+          } catch (...) {
+            consumer_failure = std::current_exception();
+            throw Error(Reason::kInterrupted, "stopped");
+          }
+        });
+      });
+    } catch (const Error&) {
+      if (consumer_failure) std::rethrow_exception(consumer_failure);
+      throw;
+    }
+  };
+}
+
+void PartReader::AddReading(Reading& reading) const {
+  const Reading own = input_->reading();
+  for (const auto& note : own.notes) reading.Note(note);
+  for (const auto& [name, value] : own.details) {
+    std::string& all = reading.details[name];
+    if (all.find(value) == std::string::npos) all += (all.empty() ? "" : " and ") + value;
+  }
+}
+
+void PartReader::Finish(Description& description) {
+  const std::string sha256 = Guarded([&] { return input_->Finish(); });
+  if (!sha256.empty()) description.parts.push_back({part_.relative, part_.identity.size, sha256});
+  AddReading(description.reading);
+}
+
+SchemaPtr UnifyParts(const Dataset& dataset, Reading& reading) {
+  if (IsJson(dataset.format()) && !dataset.spec.schema) return nullptr;
+  SchemaPtr all = arrow::schema({});
+  std::vector<int> widths;
+  for (const Part& part : dataset.listing.parts) {
+    const SchemaPtr own = PartReader(dataset, part, false, nullptr).schema();
+    if (!own) continue;
+    widths.push_back(own->num_fields());
+    all = Union(all, own);
+    for (const FieldPtr& field : own->fields()) {
+      const int index = all->GetFieldIndex(field->name());
+      const FieldPtr known = all->field(index);
+      if (known->Equals(field, true) || field->type()->id() == arrow::Type::NA) continue;
+      if (known->type()->id() != arrow::Type::NA) {
+        throw Error(
+            Reason::kSchemaMismatch,
+            fmt::format("column '{}' is stored as {} here, but as {} in an earlier part",
+                        field->name(), field->type()->ToString(), known->type()->ToString()),
+            "Parts must agree on types. Use a glob to read those that do.")
+            .At(dataset.NameOf(part));
+      }
+      all = Unwrap(all->SetField(index, field));
+    }
+  }
+  for (const int width : widths) {
+    if (width < all->num_fields())
+      reading.Note("Some parts lack columns, which were read as null.");
+  }
+  return all;
+}
+
+}  // namespace pipewhy

@@ -1,0 +1,234 @@
+#include "source/plain.h"
+
+#include <arrow/array/array_binary.h>
+#include <arrow/array/array_dict.h>
+#include <arrow/array/array_nested.h>
+#include <arrow/array/array_run_end.h>
+#include <arrow/array/builder_binary.h>
+#include <arrow/array/builder_primitive.h>
+#include <arrow/array/util.h>
+#include <arrow/compute/api_vector.h>
+#include <arrow/compute/cast.h>
+#include <arrow/extension_type.h>
+#include <arrow/record_batch.h>
+#include <arrow/util/bitmap_ops.h>
+#include <fmt/core.h>
+
+#include "model/field.h"
+#include "model/value.h"
+
+namespace pipewhy {
+namespace {
+
+using arrow::Type;
+
+struct PlainColumn {
+  FieldPtr field;
+  ArrayPtr array;
+};
+
+std::shared_ptr<arrow::Buffer> Validity(const arrow::Array& array) {
+  if (array.null_count() == 0) return nullptr;
+  return Unwrap(arrow::internal::CopyBitmap(arrow::default_memory_pool(), array.null_bitmap_data(),
+                                            array.offset(), array.length()));
+}
+
+class Plainer {
+ public:
+  Plainer(const Limits& limits, std::string name, int depth)
+      : limits_(limits), name_(std::move(name)), depth_(depth) {
+    limits.Check(Limit::kNestingDepth, depth, "the nesting");
+    if (depth >= kMaxTypeDepth)
+      throw Error(Reason::kUnsupportedType, "the type is nested too deep");
+  }
+
+  PlainColumn Of(const ArrayPtr& array) const {
+    switch (array->type_id()) {
+      case Type::EXTENSION:
+        return Extension(static_cast<const arrow::ExtensionArray&>(*array));
+      case Type::DICTIONARY: {
+        const auto& encoded = static_cast<const arrow::DictionaryArray&>(*array);
+        return Gather(encoded.dictionary(), *encoded.indices());
+      }
+      case Type::RUN_END_ENCODED:
+        return Runs(static_cast<const arrow::RunEndEncodedArray&>(*array));
+      case Type::STRING:
+      case Type::LARGE_STRING:
+      case Type::STRING_VIEW:
+        return Bounded(Cast(array, arrow::utf8()));
+      case Type::BINARY:
+      case Type::LARGE_BINARY:
+      case Type::BINARY_VIEW:
+      case Type::FIXED_SIZE_BINARY:
+        return Bounded(Cast(array, arrow::binary()));
+      case Type::DECIMAL32:
+      case Type::DECIMAL64:
+      case Type::DECIMAL256: {
+        const auto& type = static_cast<const arrow::DecimalType&>(*array->type());
+        if (type.precision() > arrow::Decimal128Type::kMaxPrecision) return Named(array);
+        return Cast(array, arrow::decimal128(type.precision(), type.scale()));
+      }
+      case Type::DATE64:
+        return Cast(array, arrow::date32());
+      case Type::LIST:
+        return List<arrow::ListArray>(*array);
+      case Type::LARGE_LIST:
+        return List<arrow::LargeListArray>(*array);
+      case Type::LIST_VIEW:
+        return List<arrow::ListViewArray>(*array);
+      case Type::LARGE_LIST_VIEW:
+        return List<arrow::LargeListViewArray>(*array);
+      case Type::FIXED_SIZE_LIST:
+        return List<arrow::FixedSizeListArray>(*array);
+      case Type::MAP:
+        return Map(*array);
+      case Type::STRUCT:
+        return Struct(static_cast<const arrow::StructArray&>(*array));
+      case Type::DENSE_UNION:
+      case Type::SPARSE_UNION:
+        return Union(*array);
+      default:
+        return Named(array);
+    }
+  }
+
+ private:
+  Plainer Child(const std::string& name) const { return {limits_, name, depth_ + 1}; }
+  PlainColumn Named(const ArrayPtr& array) const {
+    return {arrow::field(name_, array->type()), array};
+  }
+
+  PlainColumn Cast(const ArrayPtr& array, const std::shared_ptr<arrow::DataType>& type) const {
+    if (array->type_id() == type->id()) return Named(array);
+    const auto cast = arrow::compute::Cast(*array, type);
+    if (cast.status().IsOutOfMemory()) Check(cast.status());
+    // Arrow's own message would quote the value.
+    if (!cast.ok()) throw Error(Reason::kInvalidValue, "a value does not fit " + type->ToString());
+    return Named(*cast);
+  }
+
+  PlainColumn Bounded(PlainColumn column) const {
+    const auto& strings = static_cast<const arrow::BinaryArray&>(*column.array);
+    const std::uint64_t most = limits_[Limit::kFieldBytes];
+    if (static_cast<std::uint64_t>(strings.total_values_length()) <= most) return column;
+    for (std::int64_t row = 0; row < strings.length(); ++row) {
+      limits_.Check(Limit::kFieldBytes, strings.value_length(row), "a value");
+    }
+    return column;
+  }
+
+  PlainColumn Extension(const arrow::ExtensionArray& array) const {
+    const PlainColumn storage = Of(array.storage());
+    const std::string name = array.extension_type()->extension_name();
+    if (name == "arrow.bool8") return Cast(storage.array, arrow::boolean());
+    if (name != "arrow.uuid") return storage;
+    const auto& bytes = static_cast<const arrow::BinaryArray&>(*storage.array);
+    arrow::StringBuilder texts;
+    for (std::int64_t row = 0; row < bytes.length(); ++row) {
+      Check(bytes.IsNull(row) ? texts.AppendNull() : texts.Append(UuidText(bytes.GetView(row))));
+    }
+    return {UuidField(name_), Unwrap(texts.Finish())};
+  }
+
+  PlainColumn Gather(const ArrayPtr& values, const arrow::Array& indices) const {
+    const PlainColumn plain = Of(values);
+    return {plain.field, Unwrap(arrow::compute::Take(*plain.array, indices))};
+  }
+
+  PlainColumn Runs(const arrow::RunEndEncodedArray& runs) const {
+    const ArrayPtr ends = Unwrap(arrow::compute::Cast(
+        *Unwrap(runs.LogicalRunEnds(arrow::default_memory_pool())), arrow::int64()));
+    arrow::Int64Builder indices;
+    for (std::int64_t run = 0; run < ends->length(); ++run) {
+      while (indices.length() < ends->data()->GetValues<std::int64_t>(1)[run]) {
+        Check(indices.Append(run));
+      }
+    }
+    return Gather(runs.LogicalValues(), *Unwrap(indices.Finish()));
+  }
+
+  /// Offsets from zero, in which a null list is empty, to go with what Flatten returns.
+  template <typename Lists>
+  static std::shared_ptr<arrow::Buffer> Offsets(const Lists& lists) {
+    std::vector<std::int32_t> offsets{0};
+    std::int64_t total = 0;
+    for (std::int64_t row = 0; row < lists.length(); ++row) {
+      total += lists.IsNull(row) ? 0 : lists.value_length(row);
+      if (total > INT32_MAX) throw Error(Reason::kLimitExceeded, "the lists are too long");
+      offsets.push_back(static_cast<std::int32_t>(total));
+    }
+    return arrow::Buffer::FromVector(std::move(offsets));
+  }
+
+  template <typename Lists>
+  PlainColumn List(const arrow::Array& array) const {
+    const auto& lists = static_cast<const Lists&>(array);
+    const auto offsets = Offsets(lists);
+    const PlainColumn items = Child("item").Of(Unwrap(lists.Flatten()));
+    return Named(std::make_shared<arrow::ListArray>(arrow::list(items.field), lists.length(),
+                                                    offsets, items.array, Validity(lists)));
+  }
+
+  PlainColumn Map(const arrow::Array& array) const {
+    const auto& lists = static_cast<const arrow::ListArray&>(array);
+    const auto entries = std::static_pointer_cast<arrow::StructArray>(Unwrap(lists.Flatten()));
+    const PlainColumn keys = Child("key").Of(entries->field(0));
+    const PlainColumn items = Child("value").Of(entries->field(1));
+    if (keys.array->null_count() > 0) throw Error(Reason::kInvalidValue, "a map has a null key");
+    const auto type =
+        std::make_shared<arrow::MapType>(keys.field->WithNullable(false), items.field);
+    return Named(std::make_shared<arrow::MapArray>(type, lists.length(), Offsets(lists), keys.array,
+                                                   items.array, Validity(lists)));
+  }
+
+  PlainColumn Struct(const arrow::StructArray& structs) const {
+    arrow::FieldVector fields;
+    arrow::ArrayVector members;
+    for (int i = 0; i < structs.num_fields(); ++i) {
+      PlainColumn member = Child(structs.type()->field(i)->name()).Of(structs.field(i));
+      fields.push_back(std::move(member.field));
+      members.push_back(std::move(member.array));
+    }
+    return Named(std::make_shared<arrow::StructArray>(arrow::struct_(fields), structs.length(),
+                                                      members, Validity(structs)));
+  }
+
+  PlainColumn Union(const arrow::Array& array) const {
+    const auto& type = static_cast<const arrow::UnionType&>(*array.type());
+    const auto data = array.data()->Copy();
+    arrow::FieldVector fields;
+    for (auto& child : data->child_data) {
+      const PlainColumn member = Child(std::to_string(fields.size())).Of(arrow::MakeArray(child));
+      fields.push_back(member.field);
+      child = member.array->data();
+    }
+    data->type = type.id() == Type::DENSE_UNION ? arrow::dense_union(fields, type.type_codes())
+                                                : arrow::sparse_union(fields, type.type_codes());
+    return Named(arrow::MakeArray(data));
+  }
+
+  const Limits& limits_;
+  std::string name_;
+  int depth_;
+};
+
+}  // namespace
+
+Batch MakePlain(const arrow::RecordBatch& batch, const Limits& limits) {
+  arrow::FieldVector fields;
+  arrow::ArrayVector columns;
+  for (int i = 0; i < batch.num_columns(); ++i) {
+    const std::string& name = batch.column_name(i);
+    try {
+      PlainColumn column = Plainer(limits, name, 0).Of(batch.column(i));
+      fields.push_back(std::move(column.field));
+      columns.push_back(std::move(column.array));
+    } catch (const Error& error) {
+      throw error.At(fmt::format("column '{}'", name));
+    }
+  }
+  return arrow::RecordBatch::Make(arrow::schema(std::move(fields)), batch.num_rows(),
+                                  std::move(columns));
+}
+
+}  // namespace pipewhy

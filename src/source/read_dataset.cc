@@ -1,0 +1,161 @@
+#include <arrow/record_batch.h>
+#include <arrow/type.h>
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "model/field.h"
+#include "source/dataset.h"
+#include "source/part_reader.h"
+
+namespace pipewhy {
+namespace {
+
+/// One pass over the parts of a dataset.
+class DatasetRead {
+ public:
+  DatasetRead(const Dataset& dataset, const ReadOptions& options)
+      : dataset_(dataset),
+        options_(options),
+        hash_(options.version || dataset.spec.source_version.has_value()) {
+    description_.reading.format = dataset.kind;
+    if (!has_parts()) return;
+    unified_ = UnifyParts(dataset, description_.reading);
+    if (unified_) seen_ = unified_;
+    description_.reading.details["parts"] = std::to_string(dataset.listing.parts.size());
+    if (const auto& ignored = dataset.listing.ignored; !ignored.empty()) {
+      description_.reading.Note(fmt::format("Left out {} starting with '.' or '_', such as {}.",
+                                            Counted(ignored.size(), "name"), ignored.front()));
+    }
+  }
+
+  Description ReadAll(const BatchProcessor& process) {
+    // A thread costs more than it saves on a small file.
+    const bool small = dataset_.bytes() < (64 << 10);
+    RunPipeline(small ? 1 : options_.threads, [&] { return NextTask(process); });
+    Named([&] { Verify(); });
+    return Finish();
+  }
+
+  Description Preview(Batch* first_batch) {
+    struct Enough {};
+    while (OpenNextPart()) {
+      try {
+        while (first_batch != nullptr || !current_->schema()) {
+          const Chunk chunk = current_->NextChunk();
+          if (!chunk) break;
+          chunk([&](const Batch& batch) {
+            seen_ = Union(seen_, batch->schema());
+            if (first_batch != nullptr) *first_batch = batch;
+            throw Enough();
+          });
+        }
+        if (!current_->schema() || first_batch != nullptr) continue;
+      } catch (const Enough&) {  // NOLINT(bugprone-empty-catch): it only ends the chunk.
+      }
+      break;
+    }
+    if (current_) current_->AddReading(description_.reading);
+    return Finish();
+  }
+
+ private:
+  bool has_parts() const { return !dataset_.listing.parts.front().relative.empty(); }
+
+  template <typename Work>
+  void Named(Work work) const {
+    try {
+      work();
+    } catch (...) {
+      throw CurrentError().At(dataset_.name);
+    }
+  }
+
+  bool OpenNextPart() {
+    if (next_part_ == dataset_.listing.parts.size()) return false;
+    current_ = std::make_shared<PartReader>(dataset_, dataset_.listing.parts[next_part_++], hash_,
+                                            options_.progress);
+    if (!has_parts() && current_->schema()) {
+      seen_ = current_->schema();
+      closed_ = true;
+    }
+    return true;
+  }
+
+  Task NextTask(const BatchProcessor& process) {
+    if (!current_ && !OpenNextPart()) return {};
+    Chunk chunk = current_->NextChunk();
+    if (!chunk) {
+      return [this, part = std::exchange(current_, nullptr)](const Yield& yield) {
+        // The weight bounds how many finished parts can wait with their files open.
+        yield({[this, part] { part->Finish(description_); }, 1 << 20});
+      };
+    }
+    return [this, &process, part = current_, chunk = std::move(chunk)](const Yield& yield) {
+      chunk([&](const Batch& read) {
+        const Batch batch = unified_ ? Conform(read, unified_) : read;
+        Step step = process(batch);
+        yield(
+            {[this, rows = batch->num_rows(), schema = batch->schema(), run = std::move(step.run)] {
+               Named([&] { Count(rows, schema); });
+               run();
+             },
+             step.bytes});
+      });
+    };
+  }
+
+  void Count(std::int64_t rows, const SchemaPtr& schema) {
+    const Limits& limits = dataset_.spec.limits;
+    limits.Check(Limit::kMaxRecords, description_.records += rows, "the number of records");
+    if (schema != seen_) seen_ = Union(seen_, schema);
+    limits.Check(Limit::kFieldCount, seen_->num_fields(), "the number of columns");
+  }
+
+  void Verify() {
+    if (has_parts() && ListParts(dataset_.spec.path).parts != dataset_.listing.parts) {
+      throw SourceChanged();
+    }
+    if (!hash_) return;
+    const std::string& version = description_.source_version = SourceVersion(description_.parts);
+    const std::string pinned = dataset_.spec.source_version.value_or(version);
+    if (version != pinned) throw VersionMismatch(pinned, version);
+    if (!has_parts()) description_.parts.clear();
+  }
+
+  Description Finish() {
+    Schema& schema = description_.schema;
+    schema.columns = ColumnsOf(*seen_);
+    schema.open = (!closed_ && !unified_) || schema.columns.empty();
+    schema.ordered = dataset_.format().ordered;
+    if (const auto& declared = dataset_.spec.schema) {
+      for (const DeclaredField& field : declared->fields) {
+        const int index = seen_->GetFieldIndex(field.name);
+        if (index >= 0) schema.columns[index].field_id = field.id;
+      }
+    }
+    return std::move(description_);
+  }
+
+  const Dataset& dataset_;
+  ReadOptions options_;
+  bool hash_;
+  SchemaPtr unified_;
+  std::size_t next_part_ = 0;
+  std::shared_ptr<PartReader> current_;
+  bool closed_ = false;
+  SchemaPtr seen_ = arrow::schema({});  // From the first batch on, only ordered steps touch these.
+  Description description_;
+};
+
+}  // namespace
+
+Description ReadDataset(const Dataset& dataset, const ReadOptions& options,
+                        const BatchProcessor& process) {
+  return DatasetRead(dataset, options).ReadAll(process);
+}
+
+Description PreviewDataset(const Dataset& dataset, Batch* first_batch) {
+  return DatasetRead(dataset, {}).Preview(first_batch);
+}
+
+}  // namespace pipewhy
