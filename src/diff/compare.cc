@@ -1,0 +1,96 @@
+#include "diff/compare.h"
+
+#include <algorithm>
+
+namespace pipewhy {
+namespace {
+
+/// What `get` says of every snapshot among the operands, if they agree.
+template <typename Get>
+auto Agreed(const Sides<Operand>& operands, Get get) {
+  std::optional<decltype(get(Snapshot()))> agreed;
+  for (const int side : kBothSides) {
+    if (!operands[side].snapshot) continue;
+    auto value = get(*operands[side].snapshot);
+    if (agreed && *agreed != value) return decltype(agreed)();
+    agreed = std::move(value);
+  }
+  return agreed;
+}
+
+Profile DefaultProfile(const Sides<Operand>& operands) {
+  for (const int side : kBothSides) {
+    // Hashes can answer in their own profile only.
+    if (operands[side].snapshot && !operands[side].table)
+      return operands[side].snapshot->plan.profile;
+  }
+  return Agreed(operands, [](const Snapshot& snapshot) { return snapshot.plan.profile; })
+      .value_or(Profile::kStrict);
+}
+
+std::vector<std::string> LeftOut(const Snapshot& snapshot) {
+  std::vector<std::string> names;
+  for (const auto& [name, rule] : snapshot.plan.rules) {
+    if (!rule.in_row) names.push_back(name);
+  }
+  return names;
+}
+
+/// What the user left open is taken from how the snapshots were captured.
+void Complete(const Sides<Operand>& operands, Criteria& criteria, DiffResult& result) {
+  result.profile = criteria.profile.value_or(DefaultProfile(operands));
+  criteria.profile = result.profile;
+  const auto key = Agreed(operands, [](const Snapshot& snapshot) { return snapshot.plan.key; });
+  if (criteria.key.empty() && key && !key->empty()) {
+    criteria.key = *key;
+    criteria.auto_key = false;
+    result.key_origin = KeyOrigin::kSnapshot;
+  }
+  if (criteria.columns.empty()) {
+    criteria.columns.ignore = Agreed(operands, LeftOut).value_or(std::vector<std::string>());
+    std::erase_if(criteria.columns.ignore, [&](const std::string& name) {
+      return MatchName(name, criteria.key).has_value();
+    });
+  }
+}
+
+SideSummary Summarize(const Operand& operand) {
+  SideSummary summary{.name = operand.name};
+  if (const auto& snapshot = operand.snapshot) {
+    summary.snapshot = snapshot->id;
+    summary.retention = snapshot->retention;
+    if (snapshot->complete()) summary.reading = snapshot->description.reading;
+  }
+  return summary;
+}
+
+}  // namespace
+
+Comparison Compare(const Sides<Operand>& operands, const DiffOptions& options) {
+  Comparison comparison;
+  DiffResult& result = comparison.result;
+  DiffOptions complete = options;
+  for (const int side : kBothSides) {
+    result.sides[side] = Summarize(operands[side]);
+    if (const auto& failure = operands[side].failure) result.unknowns.push_back(*failure);
+  }
+  Complete(operands, complete.criteria, result);
+  if (!result.unknowns.empty()) return comparison;
+
+  const DiffResult blank = result;
+  try {
+    if (operands.older.table && operands.newer.table) {
+      CompareValues(operands, complete, comparison);
+    } else {
+      CompareHashes(operands, complete, result);
+    }
+  } catch (...) {
+    const Error error = CurrentError();
+    if (!error.LeavesUnknown()) throw Error(error);
+    comparison = {blank};
+    result.unknowns.push_back(error.problem());
+  }
+  return comparison;
+}
+
+}  // namespace pipewhy

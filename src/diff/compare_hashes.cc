@@ -1,0 +1,269 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.h"
+#include "diff/compare.h"
+#include "diff/row_collector.h"
+
+namespace pipewhy {
+namespace {
+
+using Names = std::set<std::string>;
+
+/// Says what hashes prove, and no more. They answer only for the columns, key and profile that they
+/// were taken with, so a side that has values is hashed just as the other one was.
+class HashComparer {
+ public:
+  HashComparer(const Sides<Operand>& operands, const DiffOptions& options, DiffResult& result)
+      : operands_(operands),
+        options_(options),
+        result_(result),
+        basis_side_(operands.older.table ? 1 : 0),
+        basis_(*operands[basis_side_].snapshot) {}
+
+  void Run() {
+    const Operand& other = operands_[1 - basis_side_];
+    if (!other.table && other.snapshot->plan.profile != basis_.plan.profile) return Incomparable();
+    Load();
+    alignment_ = Align(schemas_, {operands_.older.name, operands_.newer.name}, options_.criteria,
+                       result_.key_origin != KeyOrigin::kGiven);
+    if (basis_.plan.profile == Profile::kLogical) DropNullColumns(schemas_, digests_, alignment_);
+    Describe(alignment_, schemas_, options_.criteria, result_);
+    result_.rows = {digests_.older.rows, digests_.newer.rows};
+    if (options_.criteria.auto_key)
+      result_.notes.emplace_back("Finding a key takes values, so rows are not paired.");
+    Assess();
+    FindRenames(digests_, result_.schema);
+    CountRows();
+    Conclude();
+  }
+
+ private:
+  void Incomparable() {
+    result_.unknowns.push_back(
+        {Reason::kIncomparable,
+         fmt::format("{} was captured under the {} profile and {} under the {}, without values",
+                     operands_.older.name, Name(operands_.older.snapshot->plan.profile),
+                     operands_.newer.name, Name(operands_.newer.snapshot->plan.profile)),
+         "Scan both with one --profile, or with --retain value."});
+  }
+
+  /// The basis's plan, for a table whose columns may be spelled otherwise.
+  HashPlan PlanLikeBasis(const Schema& schema) const {
+    HashPlan plan{.profile = basis_.plan.profile, .others_in_row = false};
+    const Sides<Schema> schemas{basis_.description.schema, schema};
+    std::map<std::string, std::string> own_names;
+    for (const auto& pair : Align(schemas, {}, {}, true).pairs)
+      own_names[pair.names.older] = pair.names.newer;
+    const auto own = [&](const std::string& name) {
+      return own_names.contains(name) ? own_names[name] : name;
+    };
+    for (const Column& column : schemas.older.columns)
+      plan.rules[own(column.name)] = basis_.plan.RuleFor(column.name);
+    for (const auto& name : basis_.plan.key) plan.key.push_back(own(name));
+    return plan;
+  }
+
+  void Load() {
+    const auto& criteria = options_.criteria;
+    const auto has_rows = [](const Operand& operand) {
+      return operand.table || operand.read_hashes;
+    };
+    if (has_rows(operands_.older) && has_rows(operands_.newer)) {
+      const Operand& other = operands_[1 - basis_side_];
+      const auto matches = [&](const auto& typed) {
+        return MatchName(typed, basis_.plan.key).has_value();
+      };
+      keyed_join_ = !criteria.key.empty() && criteria.key.size() == basis_.plan.key.size() &&
+                    std::all_of(criteria.key.begin(), criteria.key.end(), matches) &&
+                    (other.table || KeyLabels(other.snapshot->plan) == KeyLabels(basis_.plan));
+      join_.emplace(keyed_join_, options_.memory_limit,
+                    options_.show_values ? options_.samples : 0);
+    }
+    for (const int side : kBothSides) {
+      const Operand& operand = operands_[side];
+      if (!operand.table) {
+        plans_[side] = operand.snapshot->plan;
+        schemas_[side] = operand.snapshot->description.schema;
+        digests_[side] = operand.snapshot->digest;
+        continue;
+      }
+      plans_[side] = PlanLikeBasis(operand.table->Preview(nullptr).schema);
+      HashedTable hashed =
+          operand.table->Hash(plans_[side], join_ ? join_->SinkFor(side) : HashSink());
+      schemas_[side] = std::move(hashed.description.schema);
+      result_.sides[side].reading = std::move(hashed.description.reading);
+      digests_[side] = std::move(hashed.digest);
+    }
+  }
+
+  static Names KeyLabels(const HashPlan& plan) {
+    Names labels;
+    for (const auto& name : plan.key) labels.insert(plan.RuleFor(name).label);
+    return labels;
+  }
+
+  /// Works out how the hashes that there are relate to the question asked.
+  void Assess() {
+    const bool taken_strictly = basis_.plan.profile == Profile::kStrict;
+    Sides<Names> compared;
+    for (const ColumnPair& pair : alignment_.pairs) {
+      const ColumnRule older = plans_.older.RuleFor(pair.names.older);
+      const ColumnRule newer = plans_.newer.RuleFor(pair.names.newer);
+      const bool hashed_alike = older.in_row && newer.in_row && older.label == newer.label;
+      // What is strictly equal is logically equal, and so what differs logically differs strictly.
+      equal_proves_ &= hashed_alike && (taken_strictly || pair.profile == Profile::kLogical);
+      unequal_proves_ &=
+          (hashed_alike || (!older.in_row && !newer.in_row)) && DifferenceCounts(pair);
+      for (const int side : kBothSides) compared[side].insert(pair.names[side]);
+    }
+    for (const int side : kBothSides) {
+      for (const Column& column : schemas_[side].columns) {
+        const bool adds_nothing = digests_[side].OfColumn(column.name).values == 0;
+        unequal_proves_ &= !plans_[side].RuleFor(column.name).in_row || adds_nothing ||
+                           compared[side].contains(column.name) || alignment_.pairs.empty();
+      }
+    }
+    FindDifferingColumns();
+  }
+
+  bool DifferenceCounts(const ColumnPair& pair) const {
+    return pair.tolerance.empty() &&
+           (basis_.plan.profile == Profile::kLogical || pair.profile == Profile::kStrict);
+  }
+
+  void FindDifferingColumns() {
+    std::size_t usable_key_columns = 0;
+    for (const ColumnPair& pair : alignment_.pairs) {
+      if (Contains(plans_.older.key, pair.names.older) && DifferenceCounts(pair))
+        ++usable_key_columns;
+    }
+    const bool by_key = KeyLabels(plans_.older) == KeyLabels(plans_.newer) &&
+                        usable_key_columns == plans_.older.key.size();
+    for (const ColumnPair& pair : alignment_.pairs) {
+      const ColumnDigest older = digests_.older.OfColumn(pair.names.older);
+      const ColumnDigest newer = digests_.newer.OfColumn(pair.names.newer);
+      if (DifferenceCounts(pair) &&
+          (older.values != newer.values || (by_key && older.keyed != newer.keyed))) {
+        result_.differing_columns.push_back(pair.names.newer);
+      }
+    }
+  }
+
+  void SetCounts(std::uint64_t added, std::uint64_t removed, std::uint64_t changed) {
+    result_.rows.added = added;
+    result_.rows.removed = removed;
+    result_.rows.changed = changed;
+  }
+
+  void CountRows() {
+    const auto& [older, newer] = digests_;
+    const bool exact = equal_proves_ && unequal_proves_;
+    if (older.rows == 0 || newer.rows == 0) {
+      SetCounts(newer.rows, older.rows, 0);
+    } else if (equal_proves_ && older.rows == newer.rows && older.sum == newer.sum) {
+      SetCounts(0, 0, 0);
+    } else if (alignment_.key.empty()) {
+      result_.rows.changed = 0;
+    }
+    if (!join_ || !(exact || result_.rows.added)) return;
+
+    for (const int side : kBothSides) {
+      if (!operands_[side].table) operands_[side].read_hashes(join_->SinkFor(side));
+    }
+    Matching matching = join_->Finish(options_.threads);
+    const auto [removed, added] = matching.unpaired_count;
+    const bool paired_as_asked = keyed_join_ == !alignment_.key.empty();
+    // Rows that only came, or only went, pair under no key.
+    if (!result_.rows.added &&
+        (paired_as_asked || (!keyed_join_ && (added == 0 || removed == 0)))) {
+      SetCounts(added, removed, matching.changed_count);
+    }
+    if (!result_.rows.added) return;
+    RowCollector rows(alignment_, options_.memory_limit);
+    rows.Collect(operands_, matching, options_.samples);
+    AddSamples(rows, alignment_, matching, options_, result_);
+    if (!keyed_join_) result_.duplicates = {};
+  }
+
+  void Conclude() {
+    const auto& [older, newer] = digests_;
+    const RowCounts& rows = result_.rows;
+    const bool rows_equal = rows.added == 0 && rows.removed == 0 && rows.changed == 0;
+    const bool rows_differ = older.rows != newer.rows || !result_.differing_columns.empty() ||
+                             (unequal_proves_ && older.sum != newer.sum);
+    if (result_.ordered && rows_equal && (older.ordered == newer.ordered || unequal_proves_)) {
+      result_.reordered = older.ordered != newer.ordered;
+    }
+    if (!result_.schema.empty() || rows_differ || result_.reordered == true) {
+      result_.verdict = Verdict::kDifferent;
+    } else if (rows_equal && (!result_.ordered || result_.reordered)) {
+      result_.verdict = Verdict::kSame;
+    }
+    for (const ColumnPair& pair : alignment_.pairs) {
+      if (rows.changed != 0 || (!rows.added && alignment_.key.empty())) {
+        if (!pair.key && Contains(result_.differing_columns, pair.names.newer)) {
+          result_.columns.push_back({pair.names.newer});
+        }
+      }
+    }
+    ExplainGaps();
+  }
+
+  void ExplainGaps() {
+    const std::string retain_value = "Scan with --retain value to be told next time.";
+    const auto lacking = [&](bool hashes) {
+      std::vector<std::string> names;
+      for (const int side : kBothSides) {
+        const Operand& operand = operands_[side];
+        if (!operand.table && !(hashes && operand.read_hashes)) names.push_back(operand.name);
+      }
+      return Join(names, " and ");
+    };
+    if (!result_.rows.added && !join_ && equal_proves_ && unequal_proves_) {
+      result_.unknowns.push_back(
+          {Reason::kRecordsNotRetained,
+           fmt::format("which rows differ, and how many: no row hashes were kept for {}",
+                       lacking(true)),
+           "Scan with --retain record for exact counts, or with --retain value for the rows."});
+    } else if (!result_.rows.added || result_.verdict == Verdict::kUnknown) {
+      result_.unknowns.push_back(
+          {Reason::kValuesNotRetained,
+           fmt::format("{}: no values were kept for {}, and hashes answer only for the columns, "
+                       "types, key and profile that they were taken with, and for no tolerance",
+                       result_.verdict == Verdict::kUnknown ? "whether the rows differ"
+                                                            : "how many rows differ",
+                       lacking(false)),
+           retain_value});
+    } else if (result_.rows.changed != 0) {
+      result_.unknowns.push_back(
+          {Reason::kValuesNotRetained,
+           fmt::format("which cells changed: no values were kept for {}", lacking(false)),
+           retain_value});
+    }
+  }
+
+  const Sides<Operand>& operands_;
+  const DiffOptions& options_;
+  DiffResult& result_;
+  int basis_side_;  // One that has no values.
+  const Snapshot& basis_;
+  Sides<HashPlan> plans_;
+  Sides<Schema> schemas_;
+  Sides<Digest> digests_;
+  std::optional<RowJoin> join_;
+  bool keyed_join_ = false;
+  Alignment alignment_;
+  bool equal_proves_ = true;    // Rows with equal hashes are equal as asked.
+  bool unequal_proves_ = true;  // Rows with different hashes differ as asked.
+};
+
+}  // namespace
+
+void CompareHashes(const Sides<Operand>& operands, const DiffOptions& options, DiffResult& result) {
+  HashComparer(operands, options, result).Run();
+}
+
+}  // namespace pipewhy

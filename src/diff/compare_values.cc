@@ -1,0 +1,182 @@
+#include <arrow/record_batch.h>
+
+#include "diff/compare.h"
+#include "diff/find_key.h"
+#include "diff/row_collector.h"
+#include "fingerprint/backend.h"
+
+namespace pipewhy {
+namespace {
+
+/// Hashes every row of both sides, matches the hashes, and reads again only for the rows that
+/// differ.
+class ValueComparer {
+ public:
+  ValueComparer(const Sides<Operand>& operands, const DiffOptions& options, DiffResult& result)
+      : operands_(operands), options_(options), criteria_(options.criteria), result_(result) {}
+
+  std::shared_ptr<RowCollector> Run() {
+    for (const int side : kBothSides)
+      schemas_[side] = operands_[side].table->Preview(nullptr).schema;
+    AlignColumns();
+    if (criteria_.auto_key) ChooseKey();
+    CheckTolerancesApply();
+    Match();
+    if (alignment_.pairs.empty() && AdoptRenames()) Match();
+
+    const bool may_be_renamed =
+        !alignment_.changes.added.empty() && !alignment_.changes.removed.empty();
+    auto rows = std::make_shared<RowCollector>(alignment_, options_.memory_limit);
+    rows->Collect(operands_, matching_,
+                  options_.keep_rows || may_be_renamed ? UINT64_MAX : options_.samples);
+    Report(*rows);
+    if (may_be_renamed) FindRenames(DigestsOfMatchedRows(*rows), result_.schema);
+    if (options_.suggest_key && alignment_.key.empty() && !criteria_.auto_key &&
+        matching_.unpaired_count.older > 0 && matching_.unpaired_count.newer > 0) {
+      result_.suggested_key = FindKey(operands_, alignment_, options_);
+    }
+    return rows;
+  }
+
+ private:
+  void AlignColumns() {
+    try {
+      alignment_ = Align(schemas_, {operands_.older.name, operands_.newer.name}, criteria_,
+                         result_.key_origin != KeyOrigin::kGiven, renames_);
+    } catch (const Error&) {
+      // The column that was asked for may first appear further down.
+      if (schemas_final_ || (!schemas_.older.open && !schemas_.newer.open)) throw;
+      for (const int side : kBothSides) {
+        if (schemas_[side].open)
+          schemas_[side] = operands_[side].table->Hash({}, {}).description.schema;
+      }
+      schemas_final_ = true;
+      AlignColumns();
+    }
+  }
+
+  void ChooseKey() {
+    const auto key = FindKey(operands_, alignment_, options_);
+    if (!key) {
+      result_.notes.emplace_back(
+          "No column is unique on both sides, so rows are not paired. --key takes several: --key "
+          "a,b");
+      return;
+    }
+    criteria_.key = {*key};
+    result_.key_origin = KeyOrigin::kAuto;
+    AlignColumns();
+  }
+
+  void Match() {
+    while (!TryMatch()) {
+    }
+    DropNullColumns(schemas_, digests_, alignment_);
+  }
+
+  /// Returns false if columns turned up that should have been hashed otherwise.
+  bool TryMatch() {
+    RowJoin join(!alignment_.key.empty(), options_.memory_limit,
+                 options_.show_values ? options_.samples : 0);
+    bool grew = false;
+    for (const int side : kBothSides) {
+      HashedTable hashed =
+          operands_[side].table->Hash(alignment_.PlanFor(side), join.SinkFor(side));
+      grew |= hashed.description.schema != schemas_[side];
+      schemas_[side] = std::move(hashed.description.schema);
+      result_.sides[side].reading = std::move(hashed.description.reading);
+      digests_[side] = std::move(hashed.digest);
+    }
+    schemas_final_ = true;
+    if (grew) {
+      const Alignment used = alignment_;
+      AlignColumns();
+      for (const int side : kBothSides) {
+        if (used.PlanFor(side) != alignment_.PlanFor(side)) return false;
+      }
+    }
+    matching_ = join.Finish(options_.threads);
+    return true;
+  }
+
+  /// When every column was renamed, the renames are all that there is to compare by.
+  bool AdoptRenames() {
+    SchemaChanges changes = alignment_.changes;
+    FindRenames(digests_, changes);
+    renames_ = changes.renamed;
+    if (!renames_.empty()) AlignColumns();
+    return !renames_.empty();
+  }
+
+  void CheckTolerancesApply() const {
+    if (criteria_.tolerances.empty() || !criteria_.key.empty() || criteria_.auto_key ||
+        criteria_.lenient)
+      return;
+    throw Error(Reason::kInvalidArgument, "a tolerance applies to paired rows, so it needs a key",
+                "Add --key COLUMN or --key auto.");
+  }
+
+  /// So that rows which came or went do not hide a rename.
+  Sides<Digest> DigestsOfMatchedRows(const RowCollector& rows) const {
+    Sides<Digest> digests = digests_;
+    for (const int side : kBothSides) {
+      const HashPlan plan = alignment_.PlanFor(side);
+      rows.ForEach(UnpairedChange(side), [&](const RowBlock& block) {
+        digests[side].rows -= block.size();
+        for (const auto& [name, part] : CpuBackend().Hash(*block.rows[side], plan).digest.columns) {
+          digests[side].columns[name].values -= part.values;
+          digests[side].columns[name].keyed -= part.keyed;
+        }
+        return true;
+      });
+    }
+    // Without a key, a row with any other change is among those that came and went.
+    SchemaChanges whole = alignment_.changes;
+    FindRenames(digests_, whole);
+    return whole.renamed.size() > alignment_.changes.renamed.size() ? digests_ : digests;
+  }
+
+  void Report(const RowCollector& rows) {
+    Describe(alignment_, schemas_, criteria_, result_);
+    const auto [removed, added] = matching_.unpaired_count;
+    const std::uint64_t changed = matching_.changed_count - rows.within_tolerance();
+    result_.rows = {matching_.rows.older, matching_.rows.newer, added, removed, changed};
+    if (!criteria_.tolerances.empty()) result_.within_tolerance = rows.within_tolerance();
+    if (result_.ordered && added + removed == 0) result_.reordered = matching_.moved;
+    for (std::size_t i = 0; i < alignment_.pairs.size(); ++i) {
+      const auto& [older, newer] = alignment_.pairs[i].names;
+      const std::uint64_t count = rows.changes_by_column()[i];
+      if (count > 0) result_.columns.push_back({newer, count});
+      const bool tolerated = !alignment_.pairs[i].tolerance.empty() && added + removed == 0;
+      if (count > 0 ||
+          (!tolerated && digests_.older.OfColumn(older) != digests_.newer.OfColumn(newer))) {
+        result_.differing_columns.push_back(newer);
+      }
+    }
+    AddSamples(rows, alignment_, matching_, options_, result_);
+    const bool same =
+        result_.schema.empty() && added + removed + changed == 0 && result_.reordered != true;
+    result_.verdict = same ? Verdict::kSame : Verdict::kDifferent;
+  }
+
+  const Sides<Operand>& operands_;
+  const DiffOptions& options_;
+  Criteria criteria_;
+  DiffResult& result_;
+  Sides<Schema> schemas_;
+  bool schemas_final_ = false;
+  std::vector<Rename> renames_;
+  Alignment alignment_;
+  Sides<Digest> digests_;
+  Matching matching_;
+};
+
+}  // namespace
+
+void CompareValues(const Sides<Operand>& operands, const DiffOptions& options,
+                   Comparison& comparison) {
+  auto rows = ValueComparer(operands, options, comparison.result).Run();
+  if (options.keep_rows) comparison.rows = std::move(rows);
+}
+
+}  // namespace pipewhy

@@ -1,0 +1,127 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <vector>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/interrupt.h"
+
+namespace pipewhy {
+
+inline constexpr std::size_t kPartitions = 256;
+
+/// Sorts more records than memory holds, in partitions that can be read back side by side.
+///
+/// Whenever the memory is full, each partition is sorted and appended to a temporary file as one
+/// run. `T::Sort(std::vector<T>&)` must agree with `<`.
+template <typename T>
+class ExternalSorter {
+  struct Run {
+    std::uint64_t offset = 0;
+    std::uint64_t count = 0;
+  };
+
+ public:
+  /// Merges the runs of one partition.
+  class Cursor {
+   public:
+    bool done() const { return heap_.empty(); }
+    const T& front() const { return *heap_.front()->next; }
+
+    void Pop() {
+      if (heap_.size() > 1) std::pop_heap(heap_.begin(), heap_.end(), Later);
+      Head& head = *heap_.back();
+      if (++head.next == head.buffer.data() + head.buffer.size() && !Refill(head)) {
+        heap_.pop_back();
+      } else if (heap_.size() > 1) {
+        std::push_heap(heap_.begin(), heap_.end(), Later);
+      }
+    }
+
+   private:
+    friend ExternalSorter;
+    struct Head {
+      Run unread;
+      std::vector<T> buffer;
+      const T* next = nullptr;
+    };
+
+    Cursor(const File& file, const std::vector<Run>& runs, std::vector<T> in_memory)
+        : file_(&file), heads_(runs.size() + 1) {
+      for (std::size_t i = 0; i < runs.size(); ++i) {
+        heads_[i].unread = runs[i];
+        if (Refill(heads_[i])) heap_.push_back(&heads_[i]);
+      }
+      heads_.back().buffer = std::move(in_memory);
+      heads_.back().next = heads_.back().buffer.data();
+      if (!heads_.back().buffer.empty()) heap_.push_back(&heads_.back());
+      std::make_heap(heap_.begin(), heap_.end(), Later);
+    }
+
+    static bool Later(const Head* a, const Head* b) { return *b->next < *a->next; }
+
+    bool Refill(Head& head) const {
+      constexpr std::uint64_t kBufferBytes = 16 << 10;
+      if (head.unread.count == 0) return false;
+      CheckInterrupt();
+      head.buffer.resize(std::min(head.unread.count, kBufferBytes / sizeof(T)));
+      const std::size_t bytes = head.buffer.size() * sizeof(T);
+      if (file_->ReadAt(head.unread.offset, head.buffer.data(), bytes) != bytes) {
+        throw Error(Reason::kIoError, file_->name() + " has shrunk");
+      }
+      head.unread = {head.unread.offset + bytes, head.unread.count - head.buffer.size()};
+      head.next = head.buffer.data();
+      return true;
+    }
+
+    const File* file_;
+    std::vector<Head> heads_;
+    std::vector<Head*> heap_;
+  };
+
+  explicit ExternalSorter(std::uint64_t memory_bytes)
+      : capacity_(std::max<std::uint64_t>(memory_bytes / sizeof(T), 1)) {}
+
+  void Add(std::size_t partition, const T& record) {
+    held_[partition].push_back(record);
+    if (++held_count_ == capacity_) Spill();
+  }
+
+  /// Once for each partition, after the last Add. Threads may take different ones at the same time.
+  Cursor Take(std::size_t partition) {
+    return Cursor(file_, runs_[partition], TakeSorted(partition));
+  }
+
+ private:
+  std::vector<T> TakeSorted(std::size_t partition) {
+    std::vector<T> records(held_[partition].begin(), held_[partition].end());
+    held_[partition].clear();
+    T::Sort(records);
+    return records;
+  }
+
+  void Spill() {
+    if (!file_.is_open()) file_ = File::Temporary();
+    for (std::size_t partition = 0; partition < kPartitions; ++partition) {
+      const std::vector<T> records = TakeSorted(partition);
+      if (records.empty()) continue;
+      file_.Write(BytesOf(records.data(), records.size()));
+      runs_[partition].push_back({written_, records.size()});
+      written_ += records.size() * sizeof(T);
+    }
+    held_count_ = 0;
+  }
+
+  std::uint64_t capacity_;
+  std::uint64_t held_count_ = 0;
+  std::array<std::deque<T>, kPartitions> held_;
+  std::array<std::vector<Run>, kPartitions> runs_;
+  File file_;
+  std::uint64_t written_ = 0;
+};
+
+}  // namespace pipewhy

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "diff/external_sorter.h"
+#include "diff/operand.h"
+#include "model/diff_result.h"
+
+namespace pipewhy {
+
+/// The positions of a changed row.
+struct RowPair {
+  std::uint64_t older = 0;
+  std::uint64_t newer = 0;
+
+  auto operator<=>(const RowPair&) const = default;
+  static void Sort(std::vector<RowPair>& pairs) { std::sort(pairs.begin(), pairs.end()); }
+};
+
+struct DuplicateCounts {
+  std::uint64_t keys = 0;
+  std::uint64_t rows = 0;
+  /// For the earliest few: the position of the first row with the key, and how many have it.
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> samples;
+};
+
+/// Which rows differ. Beside its sorters, this takes two bits of memory for each row.
+struct Matching {
+  Sides<std::uint64_t> rows;
+  Sides<std::uint64_t> unpaired_count;  // Removed, and added.
+  std::uint64_t changed_count = 0;
+  Sides<RowSet> unpaired;
+  Sides<RowSet> changed;
+  std::unique_ptr<ExternalSorter<RowPair>> pairs;  // In order of `older`, partition by partition.
+  Sides<DuplicateCounts> duplicates;
+  bool moved = false;  // Some row has another position than its equal or its pair.
+};
+
+/// Matches the rows of two sides by their hashes, in bounded memory.
+///
+/// Identical rows cancel first, earliest with earliest. With a key, a row that is then alone on
+/// each side of its key is changed. All others are removed or added.
+class RowJoin {
+ public:
+  RowJoin(bool keyed, std::uint64_t memory_bytes, std::size_t duplicate_samples);
+  ~RowJoin();
+
+  HashSink SinkFor(int side);
+  Matching Finish(int threads);
+
+ private:
+  struct Entry;
+  class PartitionJoin;
+
+  bool keyed_;
+  std::uint64_t memory_bytes_;
+  std::size_t duplicate_samples_;
+  Sides<std::unique_ptr<ExternalSorter<Entry>>> sorters_;
+  Sides<std::uint64_t> rows_;
+};
+
+}  // namespace pipewhy

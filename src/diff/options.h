@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/diff_result.h"
+#include "model/schema.h"
+
+namespace pipewhy {
+
+inline constexpr std::uint64_t kDefaultMemoryLimit = std::uint64_t{1} << 30;
+
+/// What is to count as a difference. Column names are as the user typed them.
+struct Criteria {
+  std::optional<Profile> profile;  // By default that of the snapshots, or else strict.
+  std::vector<std::string> key;    // By default that of the snapshots.
+  bool auto_key = false;
+  bool ordered = false;
+  ColumnChoice columns;  // By default that of the snapshots.
+  Tolerances tolerances;
+  /// Names of columns that no side has, and a key that one side lacks, are passed over. This is for
+  /// standing settings, to which the loss of a column is news and not a mistake.
+  bool lenient = false;
+};
+
+struct DiffOptions {
+  Criteria criteria;
+  std::uint64_t samples = 5;  // Of each kind of differing row.
+  bool show_values = true;
+  bool suggest_key = false;
+  bool keep_rows = false;  // Whether to return all the differing rows.
+  int threads = 1;
+  std::uint64_t memory_limit = kDefaultMemoryLimit;
+};
+
+}  // namespace pipewhy

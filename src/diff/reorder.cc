@@ -1,0 +1,74 @@
+#include "diff/reorder.h"
+
+#include <arrow/record_batch.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace pipewhy {
+namespace {
+
+std::vector<std::int64_t> SortedOrder(const Piece& piece) {
+  std::vector<std::int64_t> order(piece.extra.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(),
+            [&](auto a, auto b) { return piece.extra[a] < piece.extra[b]; });
+  return order;
+}
+
+Piece Slice(const Piece& piece, std::ptrdiff_t first, std::ptrdiff_t end) {
+  return {piece.batch->Slice(first, end - first),
+          {piece.positions.begin() + first, piece.positions.begin() + end},
+          {piece.extra.begin() + first, piece.extra.begin() + end}};
+}
+
+}  // namespace
+
+void PieceBuffer::Add(Piece piece) {
+  bytes_ += BytesIn(*piece.batch) + 16 * piece.positions.size();
+  rows_ += piece.positions.size();
+  pieces_.push_back(std::move(piece));
+}
+
+Piece PieceBuffer::Take() { return Concatenate(std::exchange(*this, {}).pieces_); }
+
+void Reorderer::Add(Piece piece) {
+  buffer_.Add(std::move(piece));
+  if (buffer_.bytes() >= run_bytes_) CloseRun();
+}
+
+void Reorderer::CloseRun() {
+  if (buffer_.empty()) return;
+  // Small, because one piece of every run is in memory while they are merged.
+  constexpr std::uint64_t kPieceBytes = 256 << 10;
+  const std::size_t piece_rows = 1 + buffer_.rows() * kPieceBytes / buffer_.bytes();
+  const Piece all = buffer_.Take();
+  const auto order = SortedOrder(all);
+  Run& run = runs_.emplace_back();
+  for (std::span rest(order); !rest.empty();) {
+    const auto rows = rest.first(std::min(piece_rows, rest.size()));
+    run.unread.push_back(spool_.Add(TakeRows(all, rows)));
+    rest = rest.subspan(rows.size());
+  }
+}
+
+Piece Reorderer::TakeThrough(std::uint64_t last) {
+  CloseRun();
+  std::vector<Piece> due;
+  for (Run& run : runs_) {
+    while (true) {
+      const auto& order = run.current.extra;
+      const auto end = std::upper_bound(order.begin(), order.end(), last) - order.begin();
+      const auto first = static_cast<std::ptrdiff_t>(std::exchange(run.taken, end));
+      if (first < end) due.push_back(Slice(run.current, first, end));
+      if (run.taken < order.size() || run.unread.empty()) break;
+      run.current = spool_.Get(run.unread.front());
+      run.unread.pop_front();
+      run.taken = 0;
+    }
+  }
+  const Piece all = Concatenate(due);
+  return std::is_sorted(all.extra.begin(), all.extra.end()) ? all : TakeRows(all, SortedOrder(all));
+}
+
+}  // namespace pipewhy

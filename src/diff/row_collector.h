@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "diff/alignment.h"
+#include "diff/join.h"
+#include "diff/reorder.h"
+
+namespace pipewhy {
+
+/// Reads the differing rows back from their tables, pairs the changed ones, and compares their
+/// cells.
+class RowCollector final : public DifferingRows {
+ public:
+  RowCollector(Alignment alignment, std::uint64_t memory_bytes);
+
+  /// Takes every changed row if both sides have a table, and of each side that has one, the first
+  /// `most_unpaired` removed or added rows and the rows that are samples of duplicate keys.
+  void Collect(const Sides<Operand>& operands, Matching& matching, std::uint64_t most_unpaired);
+
+  const std::vector<AlignedColumn>& columns() const override { return columns_; }
+  Sides<SchemaPtr> schemas() const override { return schemas_; }
+  void ForEach(const std::function<void(const RowBlock&)>& visit) const override;
+  /// The blocks of one kind, until `visit` returns false.
+  void ForEach(Change change, const std::function<bool(const RowBlock&)>& visit) const;
+
+  std::uint64_t within_tolerance() const { return within_tolerance_; }
+  /// For each of the alignment's pairs, in how many rows it changed.
+  const std::vector<std::uint64_t>& changes_by_column() const { return changes_by_column_; }
+  const std::vector<Piece>& duplicate_samples(int side) const { return duplicate_samples_[side]; }
+
+ private:
+  class SideReader;
+
+  void AddChanged(Piece older, Piece newer);
+  static std::vector<Hash128> CellHashes(const Batch& batch, const ColumnPair& pair, int side);
+
+  Alignment alignment_;
+  std::vector<AlignedColumn> columns_;
+  std::uint64_t memory_bytes_;
+  Sides<SchemaPtr> schemas_;
+  Spool spool_;
+  std::array<std::vector<Sides<std::size_t>>, 3> blocks_;  // By Change: indices in the spool.
+  Sides<std::vector<Piece>> duplicate_samples_;
+  std::uint64_t within_tolerance_ = 0;
+  std::vector<std::uint64_t> changes_by_column_;
+};
+
+/// Adds the first rows of each kind, and the duplicate keys, to the result.
+void AddSamples(const RowCollector& rows, const Alignment& alignment, const Matching& matching,
+                const DiffOptions& options, DiffResult& result);
+
+}  // namespace pipewhy

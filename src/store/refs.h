@@ -1,0 +1,33 @@
+#pragma once
+
+// How users name snapshots. A name that leads nowhere is an INVALID_ARGUMENT error.
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "store/store.h"
+
+namespace pipewhy {
+
+/// N, for `latest~N`, and 0 for `latest`.
+std::optional<std::uint64_t> StepsBack(std::string_view ref);
+
+/// The snapshots of a tag, or of `latest~N`, which counts scans.
+SnapshotIds ResolveRef(const Store& store, const std::string& ref);
+
+/// An ID prefix, `SOURCE@REF`, or a REF that stands for one snapshot.
+Snapshot ResolveSnapshot(const Store& store, const std::string& name);
+
+/// Whether `name` is meant for ResolveSnapshot, given that no file has it.
+bool NamesSnapshot(const Store& store, const std::string& name);
+
+/// The name under which the store knows a source. A file may be named by its path, name or stem.
+std::string ResolveSource(const Store& store, const std::string& typed);
+
+/// Visits a source's snapshots from the newest on, until `visit` returns false.
+void WalkHistory(const Store& store, const std::string& source,
+                 const std::function<bool(std::uint64_t scan, const std::string& id)>& visit);
+
+}  // namespace pipewhy
