@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/workspace.h"
+
+namespace pipewhy {
+
+enum class ReportFormat : std::uint8_t { kText, kJson, kCsv };
+constexpr auto Spellings(ReportFormat /*unused*/) {
+  return std::to_array<std::string_view>({"text", "json", "csv"});
+}
+
+enum class ColorChoice : std::uint8_t { kAuto, kAlways, kNever };
+constexpr auto Spellings(ColorChoice /*unused*/) {
+  return std::to_array<std::string_view>({"auto", "always", "never"});
+}
+
+/// A command line, checked as far as that can be done without opening anything.
+struct Arguments {
+  std::string command;  // Empty if `help` is all that there is to do.
+  std::string help;
+  std::vector<std::string> operands;
+
+  std::optional<std::string> config;
+  std::optional<std::string> store;
+  ReportFormat format = ReportFormat::kText;
+  ColorChoice color = ColorChoice::kAuto;
+  std::string output;
+  Resources resources;
+
+  Criteria criteria;
+  std::vector<ReadOption> read_options;
+  Sides<std::vector<ReadOption>> side_options;
+  std::optional<Retention> retention;
+  std::optional<std::string> tag;
+  std::optional<std::string> name;
+  std::optional<std::uint64_t> limit;
+  std::string rows_to;
+  bool no_values = false;
+  bool force = false;
+  bool remove = false;
+};
+
+/// Throws INVALID_ARGUMENT. `arguments.format` is set even then, if the words name one.
+void ParseArguments(std::vector<std::string> words, Arguments& arguments);
+
+}  // namespace pipewhy

@@ -1,0 +1,211 @@
+#include "engine/config.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "diff/tolerance.h"
+#include "engine/read_options.h"
+#include "engine/toml.h"
+#include "source/encoding.h"
+
+namespace pipewhy {
+namespace {
+
+using Strings = std::vector<std::string>;
+
+/// Runs `work`, and names the setting in any error.
+template <typename Work>
+void For(const std::string& setting, Work work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    throw Error(Reason::kInvalidConfiguration, fmt::format("{}: {}", setting, error.what()),
+                error.problem().remedy);
+  }
+}
+
+/// A path as written on any system, with forward slashes.
+std::string WrittenPath(const Settings& settings, const std::filesystem::path& folder) {
+  std::string path = settings.Require(&Settings::Text, "path");
+  if (path.empty()) throw settings.Invalid("path", "is empty");
+  if (std::any_of(path.begin(), path.end(), [](unsigned char c) { return c < ' '; })) {
+    throw settings.Invalid("path", "holds a control character",
+                           "In double quotes a backslash starts an escape. Use forward slashes.");
+  }
+  if (path.find('\\') != std::string::npos && !IdentityOf(folder / path)) {
+    std::replace(path.begin(), path.end(), '\\', '/');
+  }
+  return path;
+}
+
+void ReadLimits(const Settings& source, const char* table, bool of_worker, SourceSpec& spec) {
+  const Json* json = source.Find(table);
+  if (json == nullptr) return;
+  Strings names = Names<Limit>();
+  std::erase_if(
+      names, [&](const auto& name) { return BoundsWorker(*FromName<Limit>(name)) != of_worker; });
+  const Settings limits(*json, source.PathOf(table), names);
+  for (const auto& [name, value] : json->get_ref<const Json::object_t&>()) {
+    const ReadOption option{name, value.is_string() ? value.get<std::string>() : Dump(value)};
+    For(source.PathOf(table), [&] { Apply(option, spec); });
+  }
+}
+
+Strings OptionValues(const Settings& settings, const std::string& name, OptionShape shape) {
+  switch (shape) {
+    case OptionShape::kText:
+      return {settings.Require(&Settings::Text, name)};
+    case OptionShape::kFlag:
+      return {settings.Require(&Settings::Flag, name) ? "true" : "false"};
+    case OptionShape::kCount:
+      return {std::to_string(settings.Require(&Settings::Count, name))};
+    default:
+      return settings.Require(&Settings::Texts, name);
+  }
+}
+
+void ReadSpec(const Settings& settings, SourceSpec& spec) {
+  if (const Json* schema = settings.Find("schema")) {
+    const auto declared = DeclaredSchema::FromDescriptor(*schema, settings.PathOf("schema"));
+    For(settings.PathOf("schema"), [&] { CheckEncodingName(declared.encoding); });
+    spec.schema = declared;
+  }
+  for (const auto& [name, shape] : ReadOptionShapes()) {
+    if (settings.Find(name) == nullptr) continue;
+    for (const auto& value : OptionValues(settings, name, shape)) {
+      const ReadOption option{name, value};
+      For(settings.PathOf(name), [&] { Apply(option, spec); });
+    }
+  }
+  ReadLimits(settings, "limits", false, spec);
+  ReadLimits(settings, "worker", true, spec);
+}
+
+/// One number for all columns, or a table of them by column.
+void ReadBounds(const Settings& settings, const char* key,
+                std::optional<std::string> Tolerance::* bound, Tolerances& tolerances) {
+  const Json* json = settings.Find(key);
+  if (json == nullptr) return;
+  const auto parse = [](const Json& value) {
+    return ParseBound(value.is_string() ? value.get<std::string>() : Dump(value));
+  };
+  For(settings.PathOf(key), [&] {
+    if (!json->is_object()) {
+      tolerances.all.*bound = parse(*json);
+      return;
+    }
+    for (const auto& column : json->items())
+      tolerances.columns[column.key()].*bound = parse(column.value());
+  });
+}
+
+Criteria ReadCriteria(const Settings& settings) {
+  Criteria criteria{.profile = settings.Choice<Profile>("profile"),
+                    .key = settings.Texts("key").value_or(Strings()),
+                    .ordered = settings.Flag("ordered").value_or(false),
+                    .columns = {settings.Texts("columns").value_or(Strings()),
+                                settings.Texts("ignore").value_or(Strings())},
+                    .lenient = true};
+  ReadBounds(settings, "abs_tol", &Tolerance::absolute, criteria.tolerances);
+  ReadBounds(settings, "rel_tol", &Tolerance::relative, criteria.tolerances);
+  if (!criteria.tolerances.empty() && criteria.key.empty()) {
+    throw settings.Invalid("key", "is required, because a tolerance applies to paired rows");
+  }
+  return criteria;
+}
+
+Lineage ReadLineage(const Settings& settings) {
+  const bool root = settings.Flag("root").value_or(false);
+  const auto inputs = settings.Texts("inputs");
+  const auto complete = settings.Flag("lineage_complete");
+  if (root && ((inputs && !inputs->empty()) || complete == false)) {
+    throw settings.Invalid("root", "says that there is no upstream, which the other settings deny");
+  }
+  if (!root && !inputs && complete == true) {
+    throw settings.Invalid("lineage_complete", "needs inputs, or root = true");
+  }
+  if (!root && !inputs) return {};
+  Lineage lineage{Coverage::kComplete, {}, inputs.value_or(Strings())};
+  if (complete == false)
+    lineage = {Coverage::kPartial, {"LINEAGE_DECLARED_INCOMPLETE"}, lineage.inputs};
+  return lineage;
+}
+
+SourceConfig ReadSource(const std::string& name, const Json& json,
+                        const std::filesystem::path& folder) {
+  static const Strings kKeys = [] {
+    Strings keys{"path",    "source_id", "schema",  "limits",          "worker", "key",
+                 "profile", "retain",    "ordered", "columns",         "ignore", "abs_tol",
+                 "rel_tol", "root",      "inputs",  "lineage_complete"};
+    for (const auto& option : ReadOptionShapes()) keys.push_back(option.first);
+    return keys;
+  }();
+  if (name.empty() || name == "-") {
+    throw Error(Reason::kInvalidConfiguration, fmt::format("'{}' cannot name a source", name));
+  }
+  const Settings settings(json, "sources." + name, kKeys);
+  SourceConfig source{.name = name,
+                      .source_id = settings.Text("source_id").value_or(name),
+                      .written_path = WrittenPath(settings, folder),
+                      .criteria = ReadCriteria(settings),
+                      .retention = settings.Choice<Retention>("retain"),
+                      .lineage = ReadLineage(settings)};
+  source.spec.path = folder / source.written_path;
+  ReadSpec(settings, source.spec);
+  return source;
+}
+
+void ReadConfig(const Json& json, Config& config) {
+  constexpr std::uint64_t kSchemaVersion = 1;
+  const auto folder = std::filesystem::path(config.path).parent_path();
+  const Settings settings(json, "", {"schema_version", "profile", "retain", "store", "sources"});
+  if (settings.Count("schema_version").value_or(kSchemaVersion) != kSchemaVersion) {
+    throw settings.Invalid("schema_version", "must be 1", "A later version needs a newer PipeWhy.");
+  }
+  config.profile = settings.Choice<Profile>("profile");
+  config.retention = settings.Choice<Retention>("retain");
+  std::string store = kDefaultStore;
+  if (const Json* table = settings.Find("store"))
+    store = WrittenPath(Settings(*table, "store", {"path"}), folder);
+  config.store = folder / store;
+
+  const Json* sources = settings.Find("sources");
+  if (sources == nullptr) return;
+  if (!sources->is_object())
+    throw settings.Invalid("sources", "must hold tables, as in [sources.orders]");
+  for (const auto& entry : sources->items()) {
+    SourceConfig& source =
+        config.sources.emplace_back(ReadSource(entry.key(), entry.value(), folder));
+    if (!source.criteria.profile) source.criteria.profile = config.profile;
+    if (!source.retention) source.retention = config.retention;
+  }
+}
+
+}  // namespace
+
+Config Config::Load(const std::optional<std::string>& path) {
+  if (!path && !IdentityOf(kConfigName)) return {};
+  Config config{.path = path.value_or(kConfigName)};
+  const Json json = ReadToml(config.path);
+  For(config.path, [&] { ReadConfig(json, config); });
+  return config;
+}
+
+const SourceConfig* Config::Find(const std::string& name) const {
+  const auto found = std::find_if(sources.begin(), sources.end(),
+                                  [&](const auto& source) { return source.name == name; });
+  return found == sources.end() ? nullptr : &*found;
+}
+
+std::vector<std::string> Config::SourceNames() const {
+  Strings names;
+  for (const SourceConfig& source : sources) names.push_back(source.name);
+  return names;
+}
+
+}  // namespace pipewhy

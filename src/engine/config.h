@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "diff/options.h"
+#include "model/lineage.h"
+#include "model/source_spec.h"
+
+namespace pipewhy {
+
+inline constexpr const char* kConfigName = "pipewhy.toml";
+inline constexpr const char* kDefaultStore = ".pipewhy";
+
+struct SourceConfig {
+  std::string name;
+  std::string source_id;
+  std::string written_path;  // As in the file. That in `spec` leads there from the current folder.
+  SourceSpec spec;
+  Criteria criteria;
+  std::optional<Retention> retention;
+  Lineage lineage;
+};
+
+/// A pipewhy.toml: see docs/configuration.md. Loading one opens no source.
+struct Config {
+  std::string path;  // Empty if there is none.
+  std::string store = kDefaultStore;
+  std::optional<Profile> profile;
+  std::optional<Retention> retention;
+  std::vector<SourceConfig> sources;  // In the order written.
+
+  /// The file at `path`; without one, that in the current folder if there is any.
+  static Config Load(const std::optional<std::string>& path);
+
+  const SourceConfig* Find(const std::string& name) const;
+  std::vector<std::string> SourceNames() const;
+};
+
+}  // namespace pipewhy

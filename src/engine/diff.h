@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "diff/compare.h"
+#include "engine/workspace.h"
+
+namespace pipewhy {
+
+struct DiffRequest {
+  /// Each is a configured source, a file, folder or glob, "-", or a snapshot, tried in that order.
+  Sides<std::string> operands;
+  Sides<std::vector<ReadOption>> read_options;
+  /// Its criteria override those of a configured source. Threads and memory are the workspace's.
+  DiffOptions options;
+  /// Files that the caller will write, and that must not be among those compared.
+  std::vector<std::string> outputs;
+};
+
+Comparison Diff(const Workspace& workspace, const DiffRequest& request);
+
+bool IsSnapshot(const Workspace& workspace, const std::string& operand);
+
+/// Throws INVALID_ARGUMENT if writing one of `outputs` would destroy `input`.
+void ProtectInput(const std::string& input, const std::vector<std::string>& outputs);
+
+}  // namespace pipewhy

@@ -1,0 +1,92 @@
+#include "engine/pass.h"
+
+#include <arrow/record_batch.h>
+
+#include "fingerprint/backend.h"
+#include "fingerprint/words.h"
+#include "store/segments.h"
+
+namespace pipewhy {
+namespace {
+
+class PassRunner {
+ public:
+  PassRunner(const Pass& pass, const PassSinks& sinks)
+      : pass_(pass),
+        sinks_(sinks),
+        backend_(ChooseBackend(pass.backend)),
+        hashes_(pass.staging_folder, pass.plan && !pass.plan->key.empty()),
+        values_(pass.staging_folder) {}
+
+  Step Process(const Batch& batch) {
+    if (!pass_.plan) return {[this, batch] { SendRows(batch); }, BytesIn(*batch)};
+    HashedBatch hashed = backend_.Hash(*batch, *pass_.plan);
+    Step retain = pass_.retention == Retention::kValue ? values_.Add(batch) : Step();
+    const std::size_t bytes = retain.bytes + hashed.rows.size() * sizeof(RowHash) +
+                              hashed.digest.columns.size() * 2 * sizeof(ColumnDigest);
+    return {[this, hashed = std::move(hashed), retain = std::move(retain.run)] {
+              result_.digest.Append(hashed.digest);
+              if (pass_.send_hashes) sinks_.hashes(hashed.rows);
+              if (pass_.retention >= Retention::kRecord) hashes_.Add(hashed.rows);
+              if (retain) retain();
+              if (sinks_.after_batch) sinks_.after_batch();
+            },
+            bytes};
+  }
+
+  PassResult Finish(Description description) {
+    result_.description = std::move(description);
+    result_.retained = {hashes_.Finish(), values_.Finish()};
+    return std::move(result_);
+  }
+
+ private:
+  void SendRows(const Batch& batch) {
+    const auto rows = sinks_.selection->Within(next_row_, batch->num_rows());
+    next_row_ += batch->num_rows();
+    if (!rows.empty()) sinks_.rows(TakeRows(batch, rows));
+    if (sinks_.after_batch) sinks_.after_batch();
+  }
+
+  const Pass& pass_;
+  const PassSinks& sinks_;
+  const Backend& backend_;
+  HashWriter hashes_;
+  ValueWriter values_;
+  std::uint64_t next_row_ = 0;
+  PassResult result_;
+};
+
+}  // namespace
+
+PassResult RunPass(const std::function<Description(const BatchProcessor&)>& read, const Pass& pass,
+                   const PassSinks& sinks) {
+  PassRunner runner(pass, sinks);
+  return runner.Finish(read([&](const Batch& batch) { return runner.Process(batch); }));
+}
+
+PassResult RunPass(const Dataset& dataset, const Pass& pass, const PassSinks& sinks) {
+  if (pass.preview) {
+    Batch first;
+    PassResult result{PreviewDataset(dataset, pass.send_rows ? &first : nullptr)};
+    if (first) sinks.rows(first);
+    return result;
+  }
+  const Limits& limits = dataset.spec.limits;
+  // No caller sees these batches, so all that is left of the bound on them is that a record fits.
+  const bool check_words = pass.plan && limits.IsSet(Limit::kBatchWords);
+  const auto read = [&](const BatchProcessor& process) {
+    return ReadDataset(dataset, {pass.threads, pass.version, sinks.progress},
+                       [&](const Batch& batch) {
+                         try {
+                           if (check_words) SliceToLimits(batch, pass.plan->profile, limits);
+                         } catch (const Error& error) {
+                           throw error.At(dataset.name);
+                         }
+                         return process(batch);
+                       });
+  };
+  return RunPass(read, pass, sinks);
+}
+
+}  // namespace pipewhy

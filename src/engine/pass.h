@@ -1,0 +1,63 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "base/progress.h"
+#include "diff/operand.h"
+#include "source/dataset.h"
+
+namespace pipewhy {
+
+/// What to do during one read of a table. It is a plain value, so that it can go to the worker.
+struct Pass {
+  bool preview = false;  // Stop at the schema, or if rows are sent, at the first batch.
+  std::optional<HashPlan> plan;
+  BackendKind backend = BackendKind::kAuto;
+  int threads = 1;
+  bool version = false;
+  Retention retention = Retention::kDataset;
+  std::string staging_folder;  // For what is retained.
+  bool send_hashes = false;
+  bool send_rows = false;
+
+  static void Fields(auto& self, auto&& visit) {
+    visit("preview", self.preview);
+    visit("plan", self.plan);
+    visit("backend", self.backend);
+    visit("threads", self.threads);
+    visit("version", self.version);
+    visit("retention", self.retention);
+    visit("staging_folder", self.staging_folder);
+    visit("send_hashes", self.send_hashes);
+    visit("send_rows", self.send_rows);
+  }
+};
+
+struct PassSinks {
+  HashSink hashes;
+  RowSink rows;
+  const RowSet* selection = nullptr;  // Of the rows to send.
+  Progress* progress = nullptr;
+  std::function<void()> after_batch;  // Called as the sinks are.
+};
+
+struct PassResult {
+  Description description;
+  Digest digest;
+  Retained retained;
+
+  static void Fields(auto& self, auto&& visit) {
+    visit("description", self.description);
+    visit("digest", self.digest);
+    visit("retained", self.retained);
+  }
+};
+
+/// Runs a pass in this process, over the batches that `read` hands to its processor.
+PassResult RunPass(const std::function<Description(const BatchProcessor&)>& read, const Pass& pass,
+                   const PassSinks& sinks);
+PassResult RunPass(const Dataset& dataset, const Pass& pass, const PassSinks& sinks);
+
+}  // namespace pipewhy

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/source_spec.h"
+
+namespace pipewhy {
+
+/// One setting for reading a source, as text: the same from a flag as from the configuration.
+/// A setting that takes a list is given once for each item.
+struct ReadOption {
+  std::string name;
+  std::string value;
+};
+
+enum class OptionShape : std::uint8_t { kText, kList, kFlag, kCount };
+
+/// The settings other than limits.
+const std::vector<std::pair<std::string, OptionShape>>& ReadOptionShapes();
+
+/// `name` may also be that of a limit. Throws INVALID_CONFIGURATION.
+void Apply(const ReadOption& option, SourceSpec& spec);
+
+}  // namespace pipewhy

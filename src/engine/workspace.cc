@@ -1,0 +1,69 @@
+#include "engine/workspace.h"
+
+#include <filesystem>
+
+#include "fingerprint/backend.h"
+
+namespace pipewhy {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// One spelling for a path: relative if it lies in the current folder, and otherwise absolute.
+std::string Tidy(const std::string& path) {
+  fs::path whole = fs::absolute(path.empty() ? "." : path).lexically_normal();
+  if (!whole.has_filename()) whole = whole.parent_path();
+  const fs::path relative = whole.lexically_relative(fs::current_path());
+  return relative.empty() || *relative.begin() == ".." ? whole : relative;
+}
+
+}  // namespace
+
+Workspace::Workspace(const std::optional<std::string>& config_path,
+                     const std::optional<std::string>& store_path, Resources resources)
+    : config(Config::Load(config_path)),
+      store(store_path.value_or(config.store)),
+      resources(resources) {
+  this->resources.backend = ChooseBackend(resources.backend).kind();
+}
+
+SourceConfig Workspace::SourceFor(const std::string& name_or_path,
+                                  const std::vector<ReadOption>& options) const {
+  const SourceConfig* configured = config.Find(name_or_path);
+  const std::string path = name_or_path == "-" ? "stdin" : Tidy(name_or_path);
+  for (const SourceConfig& candidate : config.sources) {
+    if (configured == nullptr && name_or_path != "-" && Tidy(candidate.spec.path) == path)
+      configured = &candidate;
+  }
+  SourceConfig source = configured != nullptr
+                            ? *configured
+                            : SourceConfig{.name = path,
+                                           .source_id = path,
+                                           .written_path = name_or_path,
+                                           .spec = {.path = name_or_path},
+                                           .criteria = {.profile = config.profile},
+                                           .retention = config.retention};
+  for (const ReadOption& option : options) Apply(option, source.spec);
+  return source;
+}
+
+Criteria Override(const Criteria& standing, const Criteria& given) {
+  Criteria criteria = standing;
+  if (given.profile) criteria.profile = given.profile;
+  criteria.ordered |= given.ordered;
+  if (!given.key.empty() || given.auto_key) {
+    criteria.key = given.key;
+    criteria.auto_key = given.auto_key;
+  }
+  if (!given.columns.only.empty()) criteria.columns = {};
+  criteria.columns.only.insert(criteria.columns.only.end(), given.columns.only.begin(),
+                               given.columns.only.end());
+  criteria.columns.ignore.insert(criteria.columns.ignore.end(), given.columns.ignore.begin(),
+                                 given.columns.ignore.end());
+  if (!given.tolerances.empty()) criteria.tolerances = given.tolerances;
+  // What was typed just now is checked.
+  criteria.lenient &= given.key.empty() && given.columns.empty() && given.tolerances.empty();
+  return criteria;
+}
+
+}  // namespace pipewhy

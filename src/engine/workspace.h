@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/progress.h"
+#include "engine/config.h"
+#include "engine/read_options.h"
+#include "store/store.h"
+
+namespace pipewhy {
+
+struct Resources {
+  BackendKind backend = BackendKind::kAuto;
+  int threads = 1;
+  std::uint64_t memory_limit = kDefaultMemoryLimit;
+  Progress* progress = nullptr;
+};
+
+/// What every operation works with.
+struct Workspace {
+  /// Throws if the configuration is wrong or the backend is missing.
+  Workspace(const std::optional<std::string>& config_path,
+            const std::optional<std::string>& store_path, Resources resources);
+
+  /// The configured source of that name or path. Any other path is a source with no settings.
+  SourceConfig SourceFor(const std::string& name_or_path,
+                         const std::vector<ReadOption>& options) const;
+
+  Config config;
+  Store store;
+  Resources resources;
+};
+
+/// Each criterion that `given` leaves open comes from `standing`.
+Criteria Override(const Criteria& standing, const Criteria& given);
+
+}  // namespace pipewhy

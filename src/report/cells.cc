@@ -1,0 +1,66 @@
+#include "report/cells.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "base/unicode.h"
+
+namespace pipewhy {
+namespace {
+
+using Kind = Value::Kind;
+
+bool ContinuesCharacter(char byte) { return (byte & 0xc0) == 0x80; }
+
+std::string KindName(const Value& value) {
+  if (value.kind == Kind::kInteger) return "integer";
+  if (value.kind == Kind::kDecimal) return "decimal";
+  if (value.is_float()) return "float";
+  return value.kind == Kind::kText ? "text" : "typed";
+}
+
+}  // namespace
+
+Span Shown(const Value& value, Tone tone) {
+  if (value.missing()) return {value.kind == Kind::kNull ? "null" : "absent", Tone::kDim};
+  const std::string text = ToText(value);
+  const bool unclear =
+      value.kind == Kind::kText &&
+      (text.empty() || text != Trim(text) || text == "null" || text == "absent" || text[0] == '"');
+  return {unclear ? '"' + text + '"' : text, tone};
+}
+
+Sides<Span> ShownApart(const Value& older, const Value& newer) {
+  constexpr std::size_t kContext = 10;
+  Sides<Span> shown{Shown(older, Tone::kRed), Shown(newer, Tone::kGreen)};
+  std::string& a = shown.older.text;
+  std::string& b = shown.newer.text;
+  if (a == b) {
+    a += fmt::format(" ({})", KindName(older));
+    b += fmt::format(" ({})", KindName(newer));
+    return shown;
+  }
+  const bool composed_apart = Nfc(a) == Nfc(b);
+  const Sides<bool> composed{a == Nfc(a), b == Nfc(b)};
+  std::size_t start = std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin();
+  if (start > 2 * kContext && std::max(a.size(), b.size()) > 3 * kContext) {
+    for (start -= kContext; start > 0 && ContinuesCharacter(a[start]);) --start;
+    a.replace(0, start, "…");
+    b.replace(0, start, "…");
+  }
+  for (const int side : kBothSides) {
+    if (composed_apart && !composed[side]) shown[side].text += " (decomposed)";
+  }
+  return shown;
+}
+
+std::string Shown(const Cells& cells) {
+  std::vector<std::string> parts;
+  for (const auto& [name, value] : cells)
+    parts.push_back(fmt::format("{}={}", name, Shown(value).text));
+  return Join(parts);
+}
+
+}  // namespace pipewhy

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "model/diff_result.h"
+#include "report/page.h"
+
+namespace pipewhy {
+
+/// A value for reading. Text is quoted where it could be taken for something else, such as null.
+Span Shown(const Value& value, Tone tone = Tone::kPlain);
+
+/// Two different values, shown so that the difference can be seen: long ones start near it, and
+/// those that look alike give their kind or their code points.
+Sides<Span> ShownApart(const Value& older, const Value& newer);
+
+/// "id=7, region=EU".
+std::string Shown(const Cells& cells);
+
+}  // namespace pipewhy

@@ -1,0 +1,136 @@
+#include "report/json.h"
+
+#include "base/json_codec.h"
+#include "base/sha256.h"
+
+namespace pipewhy {
+namespace {
+
+std::string Report(const std::string& kind, const Json& fields) {
+  Json report{{"format", "pipewhy." + kind}, {"version", 1}};
+  report.update(fields);
+  return Dump(report, 2) + '\n';
+}
+
+/// Values are strings, so that no reader rounds a number. An absent one is left out.
+Json CellsJson(const Cells& cells) {
+  Json::object_t object;
+  for (const auto& [name, value] : cells) {
+    if (value.kind != Value::Kind::kAbsent)
+      object.emplace_back(name, value.missing() ? Json() : Json(ToText(value)));
+  }
+  return object;
+}
+
+Json SampleJson(const SampleRow& sample) {
+  Json json{{"change", Encode(sample.change)},
+            {"old_row", Encode(sample.position.older)},
+            {"new_row", Encode(sample.position.newer)},
+            {"columns", sample.changed_columns}};
+  if (!sample.key.empty()) json["key"] = CellsJson(sample.key);
+  if (!sample.cells.older.empty()) json["old"] = CellsJson(sample.cells.older);
+  if (!sample.cells.newer.empty()) json["new"] = CellsJson(sample.cells.newer);
+  return json;
+}
+
+Json DuplicatesJson(const std::optional<DuplicateKeys>& duplicates) {
+  if (!duplicates) return nullptr;
+  Json samples = Json::array();
+  for (const auto& [key, rows] : duplicates->samples)
+    samples.push_back({{"key", CellsJson(key)}, {"rows", rows}});
+  return {{"keys", duplicates->keys}, {"rows", duplicates->rows}, {"samples", samples}};
+}
+
+Json SnapshotJson(const Snapshot& snapshot) {
+  const Description& description = snapshot.description;
+  const auto if_complete = [&](const Json& json) { return snapshot.complete() ? json : Json(); };
+  const auto& failure = snapshot.failure;
+  const auto& declared = snapshot.schema_descriptor;
+  return {{"id", snapshot.id},
+          {"source", snapshot.source},
+          {"status", std::string(snapshot.status())},
+          {"reason", failure ? Encode(failure->reason) : Json()},
+          {"detail", failure ? Json(failure->detail) : Json()},
+          {"remedy", failure ? Json(failure->remedy) : Json()},
+          {"source_version", if_complete(description.source_version)},
+          {"records", if_complete(description.records)},
+          {"columns", description.schema.Names()},
+          {"fingerprint", if_complete(snapshot.digest.Fingerprint())},
+          {"backend", Encode(snapshot.backend)},
+          {"profile", Encode(snapshot.plan.profile)},
+          {"retention", Encode(snapshot.retention)},
+          {"key", snapshot.plan.key},
+          {"source_id", snapshot.source_id},
+          {"location", snapshot.location},
+          {"captured_at", snapshot.captured_at},
+          {"read_as", if_complete(Encode(description.reading))},
+          {"fields", Encode(description.schema.columns)},
+          {"schema_identity", declared ? Json(Sha256Of(*declared)) : Json()},
+          {"schema_descriptor", declared ? Json::parse(*declared) : Json()},
+          {"lineage", Encode(snapshot.lineage)}};
+}
+
+}  // namespace
+
+std::string ToJson(const DiffResult& result) {
+  Json samples = Json::array();
+  for (const SampleRow& sample : result.samples) samples.push_back(SampleJson(sample));
+  return Report("diff", {{"verdict", Encode(result.verdict)},
+                         {"rows", Encode(result.rows)},
+                         {"schema", Encode(result.schema)},
+                         {"columns", Encode(result.columns)},
+                         {"findings", Json::array()},
+                         {"unknowns", Encode(result.unknowns)},
+                         {"old", Encode(result.sides.older)},
+                         {"new", Encode(result.sides.newer)},
+                         {"profile", Encode(result.profile)},
+                         {"key", result.key},
+                         {"key_origin", result.key.empty() ? Json() : Encode(result.key_origin)},
+                         {"ordered", result.ordered},
+                         {"reordered", Encode(result.reordered)},
+                         {"ignored", result.ignored},
+                         {"tolerances", Encode(result.tolerances)},
+                         {"within_tolerance", Encode(result.within_tolerance)},
+                         {"differing_columns", result.differing_columns},
+                         {"duplicate_keys",
+                          {{"old", DuplicatesJson(result.duplicates.older)},
+                           {"new", DuplicatesJson(result.duplicates.newer)}}},
+                         {"samples", samples},
+                         {"notes", result.notes}});
+}
+
+std::string ToJson(const ScanResult& result) {
+  Json snapshots = Json::array();
+  for (const Snapshot& snapshot : result.snapshots) snapshots.push_back(SnapshotJson(snapshot));
+  return Report("scan", {{"scan", result.number},
+                         {"store", result.store},
+                         {"tag", Encode(result.tag)},
+                         {"snapshots", snapshots}});
+}
+
+std::string ToJson(const History& history) {
+  Json snapshots = Json::array();
+  for (const HistoryEntry& entry : history.entries) {
+    snapshots.push_back(SnapshotJson(entry.snapshot));
+    snapshots.back().update(
+        {{"scan", Encode(entry.scan)}, {"tags", entry.tags}, {"changed", Encode(entry.changed)}});
+  }
+  return Report("log", {{"snapshots", snapshots}, {"more", history.more}});
+}
+
+std::string ToJson(const HistoryEntry& entry) {
+  Json json = SnapshotJson(entry.snapshot);
+  json["tags"] = entry.tags;
+  json["parts"] = Encode(entry.snapshot.description.parts);
+  return Report("show", json);
+}
+
+std::string ToJson(const std::vector<TagListing>& tags) {
+  return Report("tags", {{"tags", Encode(tags)}});
+}
+
+std::string ToJson(const InitResult& result) { return Report("init", Encode(result)); }
+
+std::string ToJson(const Problem& error) { return Report("error", {{"error", Encode(error)}}); }
+
+}  // namespace pipewhy

@@ -1,0 +1,22 @@
+#pragma once
+
+// Each report is one object with `format` and `version`. docs/json.md lists the fields, which are
+// promised: later releases only add to them.
+
+#include <string>
+#include <vector>
+
+#include "model/diff_result.h"
+#include "model/results.h"
+
+namespace pipewhy {
+
+std::string ToJson(const DiffResult& result);
+std::string ToJson(const ScanResult& result);
+std::string ToJson(const History& history);
+std::string ToJson(const HistoryEntry& entry);
+std::string ToJson(const std::vector<TagListing>& tags);
+std::string ToJson(const InitResult& result);
+std::string ToJson(const Problem& error);
+
+}  // namespace pipewhy

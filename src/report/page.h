@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+
+namespace pipewhy {
+
+struct Terminal {
+  bool color = false;
+  std::size_t width = 100;
+};
+
+enum class Tone : std::uint8_t { kPlain, kBold, kDim, kRed, kGreen, kYellow };
+
+/// Text in one tone. It is escaped when it is printed, so it may be anything that a user supplied.
+struct Span {
+  Span(std::string text = {}, Tone tone = Tone::kPlain)
+      : text(std::move(text)), tone(tone) {}  // NOLINT
+  Span(const char* text) : text(text) {}      // NOLINT
+
+  std::string text;
+  Tone tone = Tone::kPlain;
+};
+
+struct TextTable {
+  std::vector<std::string> header;  // May be empty.
+  std::vector<std::vector<Span>> rows;
+  std::vector<std::size_t> right_aligned;
+  /// Whether cells may be cut, and columns at the end left out, to fit the terminal.
+  bool fit = false;
+};
+
+/// A report as text. Nothing reaches the terminal but through here.
+class Page {
+ public:
+  explicit Page(const Terminal& terminal) : terminal_(terminal) {}
+
+  void Line(const std::vector<Span>& spans = {});
+  /// After a blank line.
+  void Heading(const std::string& title, const std::string& aside = {});
+  /// Wrapped, with every line indented.
+  void Paragraph(const std::string& text, std::size_t indent, Tone tone = Tone::kPlain);
+  void Table(const TextTable& table, std::size_t indent = 2);
+  /// "label: detail", and the remedy below it.
+  void Explain(const Span& label, const Problem& problem);
+
+  const std::string& text() const { return text_; }
+
+ private:
+  void Put(std::string_view printable, Tone tone);
+
+  Terminal terminal_;
+  std::string text_;
+};
+
+}  // namespace pipewhy

@@ -1,0 +1,178 @@
+#include <fmt/core.h>
+
+#include "base/sha256.h"
+#include "base/text.h"
+#include "report/text.h"
+
+namespace pipewhy {
+namespace {
+
+Span Status(const Snapshot& snapshot) {
+  return {std::string(snapshot.status()), snapshot.complete() ? Tone::kGreen : Tone::kRed};
+}
+
+/// To the second.
+std::string When(const Snapshot& snapshot) {
+  std::string time = snapshot.captured_at.substr(0, 19);
+  if (time.size() > 10) time[10] = ' ';
+  return time;
+}
+
+std::string LineageText(const Lineage& lineage) {
+  std::string text(Name(lineage.coverage));
+  if (!lineage.reasons.empty()) text += " (" + Join(lineage.reasons) + ")";
+  if (!lineage.inputs.empty()) return text + ", from " + Join(lineage.inputs);
+  return lineage.coverage == Coverage::kComplete ? text + ", a root" : text;
+}
+
+}  // namespace
+
+std::string Summary(const Reading& reading) {
+  std::vector<std::string> parts{reading.format};
+  for (const auto& [name, value] : reading.details) {
+    if (name == "delimiter") {
+      parts.push_back(value.size() == 1 ? fmt::format("delimiter '{}'", value)
+                                        : "delimiter " + value);
+    } else if (name == "parts") {
+      parts.push_back(Counted(ParseCount(value).value_or(0), "part"));
+    } else {
+      parts.push_back(name == "codec" ? "codec " + value : value);
+    }
+  }
+  return Join(parts);
+}
+
+void Write(const ScanResult& result, Page& page) {
+  page.Line({{fmt::format("Scan {}", result.number), Tone::kBold},
+             " saved in ",
+             result.store,
+             result.tag ? ", tagged " + *result.tag : "",
+             "."});
+  page.Line();
+  TextTable table{.header = {"source", "status", "snapshot", "rows", "columns", "retained",
+                             "backend", "read as"},
+                  .right_aligned = {3, 4}};
+  for (const Snapshot& snapshot : result.snapshots) {
+    auto& row = table.rows.emplace_back(
+        std::vector<Span>{snapshot.source, Status(snapshot), snapshot.short_id()});
+    if (!snapshot.complete()) continue;
+    const Description& description = snapshot.description;
+    row.insert(row.end(), {Grouped(description.records),
+                           Grouped(description.schema.columns.size()),
+                           std::string(Name(snapshot.retention)),
+                           std::string(Name(snapshot.backend)),
+                           {Summary(description.reading), Tone::kDim}});
+  }
+  page.Table(table);
+  bool first = true;
+  for (const Snapshot& snapshot : result.snapshots) {
+    const auto& notes = snapshot.description.reading.notes;
+    if ((snapshot.failure || !notes.empty()) && std::exchange(first, false)) page.Line();
+    for (const auto& note : notes)
+      page.Line({{"note", Tone::kDim}, ": ", snapshot.source, ": ", note});
+    if (snapshot.failure) {
+      page.Explain({std::string(Name(snapshot.failure->reason)), Tone::kRed}, *snapshot.failure);
+    }
+  }
+}
+
+void Write(const History& history, Page& page) {
+  if (history.entries.empty())
+    return page.Line({"There are no snapshots yet. `pipewhy scan` takes them."});
+  TextTable table{
+      .header = {"scan", "captured (UTC)", "source", "snapshot", "rows", "retained", "", "tags"},
+      .right_aligned = {0, 4}};
+  for (const auto& [snapshot, scan, tags, changed] : history.entries) {
+    Span state;
+    if (changed) state = *changed ? Span("changed", Tone::kYellow) : Span("same", Tone::kDim);
+    if (snapshot.failure)
+      state = {fmt::format("{} ({})", snapshot.status(), Name(snapshot.failure->reason)),
+               Tone::kRed};
+    table.rows.push_back(
+        {std::to_string(scan.value_or(0)), When(snapshot), snapshot.source, snapshot.short_id(),
+         snapshot.complete() ? Grouped(snapshot.description.records) : "",
+         snapshot.complete() ? std::string(Name(snapshot.retention)) : "", state, Join(tags)});
+  }
+  page.Table(table, 0);
+  if (history.more) page.Line({{"There are older ones: raise --limit to see them.", Tone::kDim}});
+}
+
+void Write(const HistoryEntry& entry, Page& page) {
+  const Snapshot& snapshot = entry.snapshot;
+  const Description& description = snapshot.description;
+  TextTable facts;
+  const auto fact = [&](const char* name, const Span& value) {
+    if (!value.text.empty()) facts.rows.push_back({{name, Tone::kDim}, value});
+  };
+  fact("snapshot", snapshot.id);
+  fact("source", snapshot.source);
+  fact("location", snapshot.location);
+  fact("status", Status(snapshot));
+  fact("captured", When(snapshot) + " UTC");
+  fact("tags", Join(entry.tags));
+  fact("lineage", LineageText(snapshot.lineage));
+  if (snapshot.schema_descriptor) fact("declared schema", Sha256Of(*snapshot.schema_descriptor));
+  if (snapshot.failure) {
+    page.Table(facts, 0);
+    page.Line();
+    return page.Explain({std::string(Name(snapshot.failure->reason)), Tone::kRed},
+                        *snapshot.failure);
+  }
+  fact("source version", description.source_version);
+  fact("read as", Summary(description.reading));
+  fact("rows", Grouped(description.records) +
+                   (description.schema.ordered ? ", in an order that counts" : ""));
+  fact("fingerprint", snapshot.digest.Fingerprint());
+  fact("profile", std::string(Name(snapshot.plan.profile)));
+  fact("key", Join(snapshot.plan.key));
+  fact("retained", std::string(Name(snapshot.retention)));
+  fact("backend", std::string(Name(snapshot.backend)));
+  for (const auto& note : description.reading.notes) fact("note", note);
+  page.Table(facts, 0);
+
+  TextTable columns;
+  for (const Column& column : description.schema.columns) {
+    std::vector<std::string> marks;
+    if (column.field_id) marks.push_back(fmt::format("field {}", *column.field_id));
+    if (!snapshot.plan.RuleFor(column.name).in_row) marks.emplace_back("ignored");
+    columns.rows.push_back({column.name, column.type, {Join(marks), Tone::kDim}});
+  }
+  page.Heading("Columns", Grouped(columns.rows.size()));
+  page.Table(columns);
+}
+
+void Write(const std::vector<TagListing>& tags, Page& page) {
+  if (tags.empty())
+    return page.Line({"There are no tags. `pipewhy tag NAME` tags the latest scan."});
+  TextTable table{.header = {"tag", "source", "snapshot"}};
+  for (const TagListing& tag : tags) {
+    std::string name = tag.name;
+    for (const auto& [source, id] : tag.snapshots) {
+      table.rows.push_back({{std::exchange(name, {}), Tone::kBold}, source, id.substr(0, 12)});
+    }
+  }
+  page.Table(table, 0);
+}
+
+void Write(const InitResult& result, Page& page) {
+  page.Line({"Wrote ",
+             {result.config, Tone::kBold},
+             " with ",
+             Counted(result.sources.size(), "source"),
+             "."});
+  page.Line();
+  TextTable table{.header = {"source", "path", "key"}};
+  for (const FoundSource& source : result.sources) {
+    table.rows.push_back(
+        {source.name, source.path, source.key ? Span(*source.key) : Span("none", Tone::kDim)});
+  }
+  page.Table(table);
+  page.Line();
+  for (const FoundSource& source : result.sources) {
+    if (source.problem) page.Explain({"warning", Tone::kYellow}, *source.problem);
+  }
+  page.Line({"Next: pipewhy scan --tag good",
+             result.config == "pipewhy.toml" ? "" : " --config " + result.config});
+}
+
+}  // namespace pipewhy

@@ -1,0 +1,127 @@
+"""Arguments, the configuration, and init."""
+
+import pytest
+
+TABLE = "order_id,amount\n1,5\n2,6\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "suggestion"),
+    [
+        ("dif a.csv a.csv", "'diff'"),
+        ("diff a.csv a.csv --kye order_id", "'--key'"),
+        ("diff a.csv a.csv --ignor=amount", "'--ignore'"),
+        ("diff a.csv a.csv --retain value", "option of scan"),
+        ("diff a.csv a.csv --key orderid", "'order_id'"),
+        ("diff a.csv a.csv --ignore amont", "'amount'"),
+        ("diff a.csv a.csv --columns amont", "'amount'"),
+        ("diff a.csv a.csv -k order_id --abs-tol amont=1", "'amount'"),
+        ("diff a.csv a.csv -k order_id --abs-tol x", "0.01"),
+        ("diff a.csv a.csv --profile logicl", "'logical'"),
+        ("diff a.csv a.csv --max field_byte=1", "'field_bytes'"),
+        ("diff a.csv a.csv --threads 0", "from 1"),
+        ("diff a.csv a.csv --rows-to x.xlsx", ".parquet"),
+        ("diff a.csv a.csv -o no/such/folder", "no/such"),
+        ("diff a.csv a.csv --key", "--key"),
+        ("diff a.csv", "OLD NEW"),
+        ("diff a.csv a.csv a.csv", "quotes"),
+        ("scan a.csv --key orderid", "'order_id'"),
+        ("scan a.csv --retain values", "'value'"),
+        ("scan", "pipewhy init"),
+        ("", "--help"),
+    ],
+)
+def test_a_mistake_exits_2_with_the_way_out(pw, line, suggestion):
+    pw.write("a.csv", TABLE)
+    reply = pw(*line.split())
+    assert (reply.status, suggestion in reply.err) == (2, True), reply.err
+    assert [path.name for path in pw.folder.iterdir()] == ["a.csv"]
+
+
+def test_errors_are_json_too_when_that_was_asked_for(pw):
+    assert pw.json("diff", "--bad").json["error"]["reason"] == "INVALID_ARGUMENT"
+    reply = pw.diff("missing.csv", "gone.csv")
+    assert (reply.status, [u["reason"] for u in reply.json["unknowns"]]) == (4, ["SOURCE_NOT_FOUND"] * 2)
+
+
+def test_a_missing_backend_exits_3(pw):
+    assert pw.scan(pw.write("a.csv", TABLE), "--backend", "cuda").status == 3
+    assert pw.scan("a.csv").snapshot["backend"] == "cpu"
+
+
+def test_every_command_has_help_with_examples(pw):
+    commands = [line.split()[0] for line in pw("--help").out.splitlines() if line.startswith("  ")]
+    assert "diff" in commands
+    for command in commands:
+        assert f"Examples:\n  pipewhy {command}" in pw(command, "--help").out
+
+
+def test_names_and_operands_may_look_odd(pw):
+    pw.write("-a.csv", '"x,y",v\n1,2\n')
+    pw.write("[b].csv", '"x,y",v\n1,3\n')
+    assert pw("--format", "json", "diff", "-k", "x\\,y", "--", "-a.csv", "[b].csv").counts == (0, 0, 1)
+
+
+@pytest.mark.parametrize(
+    ("source", "says"),
+    [
+        ('path = "a.csv"\nkeys = ["order_id"]', "'key'"),
+        ('path = "a.csv"\nkey = ["orderid"]', "'order_id'"),
+        ('path = "a.csv"\nretain = "all"', "dataset, record, value"),
+        ('path = "a.csv"\nkind = "cvs"', "'csv'"),
+        ('path = "a.csv"\nroot = "yes"', "true or false"),
+        ('path = "a.csv"\nroot = true\ninputs = ["x"]', "no upstream"),
+        ('path = "a.csv"\nlimits = { max_record = 1 }', "'max_records'"),
+        ('path = "a.csv"\nlimits = { max_records = 0 }', "between 1"),
+        ('path = "a.csv"\nabs_tol = 1', "key is required"),
+        ('path = "data\\orders.csv"', "single quotes"),
+        ('path = "data\\new.csv"', "forward slashes"),
+        ("path = a.csv", "line 4"),
+        ("root = true", "path is required"),
+    ],
+)
+def test_a_wrong_configuration_exits_2(pw, source, says):
+    pw.write("a.csv", TABLE)
+    pw.configure(source)
+    reply = pw("scan")
+    assert (reply.status, says in reply.err) == (2, True), reply.err
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_configuration_saved_on_windows_loads(pw, encoding):
+    pw.write("project/données/a.csv", TABLE)
+    text = "[store]\r\npath = 'snap\\shots'\r\n[sources.z]\r\npath = 'données\\a.csv'\r\n"
+    config = pw.write("project/p.toml", text.encode(encoding))
+    assert pw.scan("--config", config).snapshot["records"] == 2
+    assert (pw.folder / "project/snap/shots/store.json").exists()
+
+
+def test_a_source_brings_its_settings_to_a_diff(pw):
+    pw.configure('path = "a.csv"\nkey = "id"\nignore = ["at"]\nabs_tol = { v = 0.5 }', 'retain = "value"')
+    pw.write("a.csv", "id,v,at\n1,1.0,mon\n2,1.0,mon\n")
+    assert pw.scan().snapshot["lineage"]["reasons"] == ["UPSTREAM_LINEAGE_NOT_PROVIDED"]
+    pw.write("a.csv", "id,v,at\n1,1.5,tue\n2,1.6,tue\n")
+    assert pw.diff("data@latest", "data").counts == pw.diff("data@latest", "./a.csv").counts == (0, 0, 1)
+
+
+def test_losing_the_key_column_is_a_change_and_no_mistake(pw):
+    pw.configure('path = "a.csv"\nkey = "order_id"')
+    pw.write("a.csv", TABLE)
+    pw.scan()
+    pw.write("a.csv", "amount\n5\n6\n")
+    assert [pw.scan().status, pw.scan().status] == [0, 0]
+    assert pw.diff("data@latest~2", "data@latest").json["schema"]["removed"] == ["order_id"]
+
+
+def test_init_writes_a_configuration_that_scans(pw):
+    pw.write("d/orders.csv", TABLE)
+    pw.write('d/raw/we"ird é.jsonl', '{"id":1}\n{"id":1}\n')
+    pw.write("d/raw/orders.csv", "a,b\n1\n")
+    pw.parquet("d/events/day=1/part-0.parquet", {"n": [1]})
+    pw.write("d/.hidden/x.csv", TABLE)
+    pw.write("d/notes.txt", "hello")
+    found = {source["path"]: source["key"] for source in pw.json("init", "d").json["sources"]}
+    assert found == {"events": None, "orders.csv": "order_id", "raw/orders.csv": None, 'raw/we"ird é.jsonl': None}
+    snapshots = pw.scan("--config", "d/pipewhy.toml").json["snapshots"]
+    assert [(s["records"], s["retention"]) for s in snapshots] == [(n, "value") for n in (1, 2, None, 2)]
+    assert [pw("init", "d").status, pw("init", "d", "--force").status] == [2, 0]
