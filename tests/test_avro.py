@@ -170,16 +170,17 @@ def test_a_declared_schema_is_of_plain_longs_and_strings(pw, field):
 
 
 def test_legacy_deflate_is_a_choice_and_part_of_the_identity(pw):
-    pw.write("t.avro", avro(codec="deflate"))
+    legacy = container(PART, zlib.compress(long(1) + long(0))[2:-1], codec=b"deflate")
+    assert pw.scan(pw.write("t.avro", legacy)).status == 0
     declare(pw, policy='codecs = ["deflate"]')
     refused = pw.failure()
     assert "allow_apache_legacy_deflate" in refused["remedy"]
     pw.write("t.avro", container(PART, deflate(long(1) + long(0)), codec=b"deflate"))
     assert pw.scan().status == 0
-    pw.write("t.avro", avro(codec="deflate"))
+    pw.write("t.avro", legacy)
     declare(pw, policy='codecs = ["deflate"], allow_apache_legacy_deflate = true')
     allowed = pw.scan().snapshot
-    assert (allowed["records"], allowed["schema_identity"] != refused["schema_identity"]) == (500, True)
+    assert (allowed["records"], allowed["schema_identity"] != refused["schema_identity"]) == (1, True)
 
 
 @pytest.mark.parametrize(

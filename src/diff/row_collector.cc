@@ -135,10 +135,10 @@ void RowCollector::Collect(const Sides<Operand>& operands, Matching& matching,
   }
 }
 
-std::vector<Hash128> RowCollector::CellHashes(const Batch& batch, const ColumnPair& pair,
-                                              int side) {
+std::vector<CellHash> RowCollector::CellHashes(const Batch& batch, const ColumnPair& pair,
+                                               int side) {
   const int index = batch->schema()->GetFieldIndex(pair.names[side]);
-  if (index < 0) return std::vector<Hash128>(batch->num_rows());
+  if (index < 0) return std::vector<CellHash>(batch->num_rows());
   return HashCells(*batch->schema()->field(index), batch->column(index), pair.profile);
 }
 

@@ -7,6 +7,7 @@
 #include "diff/alignment.h"
 #include "diff/join.h"
 #include "diff/reorder.h"
+#include "fingerprint/backend.h"
 
 namespace pipewhy {
 
@@ -35,7 +36,7 @@ class RowCollector final : public DifferingRows {
   class SideReader;
 
   void AddChanged(Piece older, Piece newer);
-  static std::vector<Hash128> CellHashes(const Batch& batch, const ColumnPair& pair, int side);
+  static std::vector<CellHash> CellHashes(const Batch& batch, const ColumnPair& pair, int side);
 
   Alignment alignment_;
   std::vector<AlignedColumn> columns_;

@@ -46,8 +46,8 @@ bool NumbersWithin(const std::string& a, const std::string& b, const Tolerance& 
 }
 
 /// The values of a map by the hashes of their keys, without those that count as absent.
-std::multimap<Hash128, const Value*> Entries(const Value& map, Profile profile) {
-  std::multimap<Hash128, const Value*> entries;
+std::multimap<CellHash, const Value*> Entries(const Value& map, Profile profile) {
+  std::multimap<CellHash, const Value*> entries;
   for (std::size_t i = 0; i < map.items.size(); i += 2) {
     if (profile == Profile::kLogical && map.items[i + 1].missing()) continue;
     entries.emplace(HashValue(map.items[i], profile), &map.items[i + 1]);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "model/batch.h"
@@ -9,6 +10,9 @@
 #include "model/value.h"
 
 namespace pipewhy {
+
+/// Zero for a cell that is absent, or that counts as absent.
+using CellHash = std::uint64_t;
 
 struct HashedBatch {
   std::vector<RowHash> rows;
@@ -30,10 +34,13 @@ const Backend& ChooseBackend(BackendKind kind);
 
 /// The backend that defines the result, a value at a time.
 const Backend& ReferenceBackend();
-Hash128 HashValue(const Value& value, Profile profile);
+CellHash HashValue(const Value& value, Profile profile, std::uint64_t seed = 0);
 
 /// The tuned backend, a column at a time.
 const Backend& CpuBackend();
-std::vector<Hash128> HashCells(const arrow::Field& field, const ArrayPtr& array, Profile profile);
+std::vector<CellHash> HashCells(const arrow::Field& field, const ArrayPtr& array, Profile profile,
+                                std::uint64_t seed = 0);
+void HashCellsInto(const arrow::Field& field, const ArrayPtr& array, Profile profile,
+                   std::uint64_t seed, CellHash* out);
 
 }  // namespace pipewhy

@@ -2,67 +2,80 @@
 #include <arrow/type.h>
 
 #include "fingerprint/backend.h"
-#include "fingerprint/cpu_cells.h"
 #include "fingerprint/primitives.h"
 
 namespace pipewhy {
 namespace {
+
+using Cells = std::vector<CellHash>;
+using Sums = std::vector<Hash128>;
+
+// Each loop is a function of its own, because GCC spills 128-bit values in any larger one.
+
+/// Adds the cells to their rows, and returns their own sum.
+[[gnu::noinline]] Hash128 AddToRows(const Cells& cells, Hash128 weight, Hash128* rows) {
+  std::uint64_t low = 0;
+  std::uint64_t high = 0;
+  for (const CellHash cell : cells) {
+    low += cell;
+    high += low < cell ? 1 : 0;
+    *rows++ += cell * weight;
+  }
+  return Hash128{high} << 64 | low;
+}
+
+[[gnu::noinline]] Hash128 SumByKey(const Cells& cells, const Hash128* keys) {
+  Hash128 sum = 0;
+  for (const CellHash cell : cells) sum += Bind(cell, *keys++);
+  return sum;
+}
+
+[[gnu::noinline, gnu::flatten]] void Finish(Sums& sums) {
+  for (Hash128& sum : sums) sum = FinishRow(sum);
+}
+
+Sums HashKeys(const arrow::RecordBatch& batch, const HashPlan& plan, Cells& cells) {
+  Sums keys(batch.num_rows());
+  for (const auto& name : plan.key) {
+    const int index = batch.schema()->GetFieldIndex(name);
+    if (index < 0) continue;
+    const ColumnRule rule = plan.RuleFor(name);
+    const arrow::Field& field = *batch.schema()->field(index);
+    const Hash128 weight = Bind(1, HashLabel(rule.label));
+    HashCellsInto(field, batch.column(index), rule.profile, 0, cells.data());
+    AddToRows(cells, weight, keys.data());
+    HashCellsInto(field, batch.column(index), rule.profile, kSecondSeed, cells.data());
+    AddToRows(cells, weight << 64, keys.data());
+  }
+  Finish(keys);
+  return keys;
+}
 
 class Cpu final : public Backend {
  public:
   BackendKind kind() const override { return BackendKind::kCpu; }
 
   HashedBatch Hash(const arrow::RecordBatch& batch, const HashPlan& plan) const override {
-    // Until they are finished, the row hashes hold the sums of their cells.
-    HashedBatch hashed{.rows = std::vector<RowHash>(batch.num_rows())};
-    std::vector<Hash128> cells(batch.num_rows());
-    const bool keyed = !plan.key.empty();
-    if (keyed) HashKeys(batch, plan, cells, hashed.rows);
+    HashedBatch hashed;
+    Cells cells(batch.num_rows());
+    Sums rows(batch.num_rows());
+    const Sums keys = plan.key.empty() ? Sums() : HashKeys(batch, plan, cells);
     for (int i = 0; i < batch.num_columns(); ++i) {
       const arrow::Field& field = *batch.schema()->field(i);
       const ColumnRule rule = plan.RuleFor(field.name());
-      HashCellsInto(field, batch.column(i), rule.profile, cells.data());
+      HashCellsInto(field, batch.column(i), rule.profile, 0, cells.data());
       const Hash128 weight = rule.in_row ? Bind(1, HashLabel(rule.label)) : 0;
-      hashed.digest.columns[field.name()] = keyed ? AddColumn<true>(cells, weight, hashed.rows)
-                                                  : AddColumn<false>(cells, weight, hashed.rows);
+      hashed.digest.columns[field.name()] = {AddToRows(cells, weight, rows.data()),
+                                             keys.empty() ? 0 : SumByKey(cells, keys.data())};
     }
-    FinishRows(keyed, hashed);
+    Finish(rows);
+    hashed.digest.AddRows(rows);
+    hashed.rows.resize(rows.size());
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      hashed.rows[i].key = (keys.empty() ? rows : keys)[i];
+      hashed.rows[i].row = rows[i];
+    }
     return hashed;
-  }
-
- private:
-  [[gnu::flatten]] static void HashKeys(const arrow::RecordBatch& batch, const HashPlan& plan,
-                                        std::vector<Hash128>& cells, std::vector<RowHash>& rows) {
-    for (const auto& name : plan.key) {
-      const int index = batch.schema()->GetFieldIndex(name);
-      if (index < 0) continue;
-      const ColumnRule rule = plan.RuleFor(name);
-      HashCellsInto(*batch.schema()->field(index), batch.column(index), rule.profile, cells.data());
-      const Hash128 label = HashLabel(rule.label);
-      for (std::size_t row = 0; row < rows.size(); ++row) rows[row].key += Bind(cells[row], label);
-    }
-    for (RowHash& row : rows) row.key = FinishRow(row.key);
-  }
-
-  template <bool kKeyed>
-  static ColumnDigest AddColumn(const std::vector<Hash128>& cells, Hash128 weight,
-                                std::vector<RowHash>& rows) {
-    ColumnDigest digest;
-    RowHash* row = rows.data();
-    for (const Hash128 cell : cells) {
-      digest.values += cell;
-      if constexpr (kKeyed) digest.keyed += Bind(cell, row->key);
-      row++->row += cell * weight;
-    }
-    return digest;
-  }
-
-  [[gnu::flatten]] static void FinishRows(bool keyed, HashedBatch& hashed) {
-    for (RowHash& row : hashed.rows) {
-      row.row = FinishRow(row.row);
-      if (!keyed) row.key = row.row;
-      hashed.digest.AddRow(row.row);
-    }
   }
 };
 

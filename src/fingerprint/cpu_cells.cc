@@ -1,5 +1,3 @@
-#include "fingerprint/cpu_cells.h"
-
 #include <arrow/array/array_binary.h>
 #include <arrow/array/array_nested.h>
 #include <arrow/array/array_primitive.h>
@@ -19,21 +17,33 @@ namespace {
 using arrow::Type;
 using Kind = Value::Kind;
 
-[[gnu::always_inline]] inline Hash128 HashWord(Tag tag, std::int64_t word) {
-  return HashTagged(tag, &word, sizeof word);
-}
+/// Is copied into each loop, so that the seed stays in a register.
+struct Seeded {
+  std::uint64_t seed;
 
-[[gnu::always_inline]] inline Hash128 HashWords(Tag tag, std::int64_t first, std::int64_t second) {
-  const std::array words{first, second};
-  return HashTagged(tag, words.data(), sizeof words);
-}
+  CellHash Bytes(Tag tag, const void* bytes, std::size_t size) const {
+    return HashTagged(tag, bytes, size, seed);
+  }
+  CellHash Word(Tag tag, std::int64_t word) const { return Bytes(tag, &word, sizeof word); }
+  CellHash Words(Tag tag, std::int64_t first, std::int64_t second) const {
+    const std::array words{first, second};
+    return Bytes(tag, words.data(), sizeof words);
+  }
+  CellHash Of(const Scalar& scalar) const { return HashScalar(scalar, seed); }
+};
 
 /// Switches on a column's type once, and then runs a plain loop. What is rare goes to the
 /// reference.
 class ColumnHasher {
  public:
-  ColumnHasher(const arrow::Field& field, const ArrayPtr& array, Profile profile, Hash128* out)
-      : field_(field), array_(array), profile_(profile), canonical_(profile), out_(out) {}
+  ColumnHasher(const arrow::Field& field, const ArrayPtr& array, Profile profile,
+               std::uint64_t seed, CellHash* out)
+      : field_(field),
+        array_(array),
+        profile_(profile),
+        canonical_(profile),
+        hash_{seed},
+        out_(out) {}
 
   void Run() {
     switch (array_->type_id()) {
@@ -91,12 +101,12 @@ class ColumnHasher {
   /// Calls `hash` for each row that is not null.
   template <typename Hash>
   [[gnu::flatten]] void Fill(Hash hash) {
-    Hash128* const out = out_;
+    CellHash* const out = out_;
     const std::int64_t length = array_->length();
     const std::uint8_t* valid = array_->null_count() > 0 ? array_->null_bitmap_data() : nullptr;
     if (valid != nullptr) {
       const bool absent = EncodingOf(field_) == Encoding::kJson;
-      std::fill_n(out, length, absent ? 0 : HashScalar(canonical_.Null()));
+      std::fill_n(out, length, absent ? 0 : hash_.Of(canonical_.Null()));
     }
     arrow::internal::VisitSetBitRunsVoid(
         valid, array_->offset(), length, [&](std::int64_t first, std::int64_t count) {
@@ -116,26 +126,28 @@ class ColumnHasher {
   void ByValue() {
     const CellReader cells(field_, array_);
     for (std::int64_t row = 0; row < array_->length(); ++row) {
-      out_[row] = HashValue(cells[row], profile_);
+      out_[row] = HashValue(cells[row], profile_, hash_.seed);
     }
   }
 
   void Booleans() {
     const auto& booleans = static_cast<const arrow::BooleanArray&>(*array_);
-    const std::array hashes{HashWord(Tag::kBool, 0), HashWord(Tag::kBool, 1)};
+    const std::array hashes{hash_.Word(Tag::kBool, 0), hash_.Word(Tag::kBool, 1)};
     Fill([&](std::int64_t row) { return hashes[booleans.Value(row) ? 1 : 0]; });
   }
 
   template <typename T>
   void Integers(Tag tag) {
-    Fill([tag, values = Values<T>()](std::int64_t row) { return HashWord(tag, values[row]); });
+    Fill([tag, hash = hash_, values = Values<T>()](std::int64_t row) {
+      return hash.Word(tag, values[row]);
+    });
   }
 
   void UnsignedIntegers() {
     const CellReader cells(field_, array_);
     Fill([&, values = Values<std::int64_t>()](std::int64_t row) {
-      return values[row] >= 0 ? HashWord(Tag::kInteger, values[row])
-                              : HashValue(cells[row], profile_);
+      return values[row] >= 0 ? hash_.Word(Tag::kInteger, values[row])
+                              : HashValue(cells[row], profile_, hash_.seed);
     });
   }
 
@@ -143,12 +155,11 @@ class ColumnHasher {
   void Floats(Tag tag, Kind width) {
     const T* values = Values<T>();
     if (logical()) {
-      return Fill(
-          [&](std::int64_t row) { return HashScalar(canonical_.Float(values[row], width)); });
+      return Fill([&](std::int64_t row) { return hash_.Of(canonical_.Float(values[row], width)); });
     }
-    Fill([=](std::int64_t row) {
+    Fill([=, hash = hash_](std::int64_t row) {
       const double real = values[row];
-      return HashWord(
+      return hash.Word(
           tag, std::isnan(real) ? std::int64_t{kCanonicalNan} : std::bit_cast<std::int64_t>(real));
     });
   }
@@ -163,22 +174,23 @@ class ColumnHasher {
       __int128_t unscaled = 0;
       std::memcpy(&unscaled, bytes + row * sizeof unscaled, sizeof unscaled);
       if (unscaled == 0) {
-        return logical() ? HashWord(Tag::kInteger, 0) : HashWords(Tag::kDecimal, 0, 0);
+        return logical() ? hash_.Word(Tag::kInteger, 0) : hash_.Words(Tag::kDecimal, 0, 0);
       }
-      if (unscaled <= -kBound || unscaled >= kBound) return HashValue(cells[row], profile_);
+      if (unscaled <= -kBound || unscaled >= kBound)
+        return HashValue(cells[row], profile_, hash_.seed);
       auto coefficient = static_cast<std::int64_t>(unscaled);
       std::int64_t exponent = -scale;
       for (; coefficient % 10 == 0 && !(logical() && exponent == 0); coefficient /= 10) ++exponent;
-      return logical() && exponent == 0 ? HashWord(Tag::kInteger, coefficient)
-                                        : HashWords(Tag::kDecimal, coefficient, exponent);
+      return logical() && exponent == 0 ? hash_.Word(Tag::kInteger, coefficient)
+                                        : hash_.Words(Tag::kDecimal, coefficient, exponent);
     });
   }
 
   template <arrow::TimeUnit::type kUnit>
   void TimestampsIn(Tag tag) {
-    Fill([tag, ticks = Values<std::int64_t>()](std::int64_t row) {
+    Fill([tag, hash = hash_, ticks = Values<std::int64_t>()](std::int64_t row) {
       const Temporal time = FromTicks(Kind::kTimestamp, ticks[row], TicksPerSecond(kUnit));
-      return HashWords(tag, time.whole, time.nanos);
+      return hash.Words(tag, time.whole, time.nanos);
     });
   }
 
@@ -198,8 +210,9 @@ class ColumnHasher {
   }
 
   void Verbatim(Tag tag) {
-    FillFromStrings(
-        [tag](std::string_view text) { return HashTagged(tag, text.data(), text.size()); });
+    FillFromStrings([tag, hash = hash_](std::string_view text) {
+      return hash.Bytes(tag, text.data(), text.size());
+    });
   }
 
   void Strings() {
@@ -207,41 +220,41 @@ class ColumnHasher {
     if (encoding == Encoding::kJson) {
       FillFromStrings([this](std::string_view json) { return JsonCell(json); });
     } else if (encoding == Encoding::kDecimal) {
-      FillFromStrings([this](auto text) { return HashScalar(canonical_.Numeral(text, true)); });
+      FillFromStrings([this](auto text) { return hash_.Of(canonical_.Numeral(text, true)); });
     } else if (encoding != Encoding::kArrow) {
       ByValue();
     } else if (logical()) {
-      FillFromStrings([this](auto text) { return HashScalar(canonical_.Text(text)); });
+      FillFromStrings([this](auto text) { return hash_.Of(canonical_.Text(text)); });
     } else {
       Verbatim(Tag::kText);
     }
   }
 
-  Hash128 JsonCell(std::string_view json) {
+  CellHash JsonCell(std::string_view json) {
     if (!json.starts_with('"')) {
       const Scalar number = canonical_.Numeral(json, false);
-      if (number.tag != Tag::kText) return HashScalar(number);
-      if (json == "null") return HashScalar(canonical_.Null());
+      if (number.tag != Tag::kText) return hash_.Of(number);
+      if (json == "null") return hash_.Of(canonical_.Null());
     } else if (json.find('\\') == std::string_view::npos) {
-      return HashScalar(canonical_.Text(json.substr(1, json.size() - 2)));
+      return hash_.Of(canonical_.Text(json.substr(1, json.size() - 2)));
     }
-    return HashValue(JsonCellValue(json), profile_);
+    return HashValue(JsonCellValue(json), profile_, hash_.seed);
   }
 
   /// The hashes of the elements that this slice of a list or map refers to.
-  std::vector<Hash128> Elements(const arrow::Field& field, const ArrayPtr& all) const {
+  std::vector<CellHash> Elements(const arrow::Field& field, const ArrayPtr& all) const {
     const auto* offsets = Values<std::int32_t>();
     return HashCells(field, all->Slice(offsets[0], offsets[array_->length()] - offsets[0]),
-                     profile_);
+                     profile_, hash_.seed);
   }
 
   void Lists() {
     const auto& lists = static_cast<const arrow::ListArray&>(*array_);
     const auto items = Elements(*field_.type()->field(0), lists.values());
     Fill([&](std::int64_t row) {
-      return HashTagged(Tag::kList,
-                        items.data() + (lists.value_offset(row) - lists.value_offset(0)),
-                        lists.value_length(row) * sizeof(Hash128));
+      return hash_.Bytes(Tag::kList,
+                         items.data() + (lists.value_offset(row) - lists.value_offset(0)),
+                         lists.value_length(row) * sizeof(CellHash));
     });
   }
 
@@ -255,7 +268,7 @@ class ColumnHasher {
       Hash128 sum = 0;
       const std::int64_t first = maps.value_offset(row) - maps.value_offset(0);
       for (auto i = first; i < first + maps.value_length(row); ++i) sum += Bind(items[i], keys[i]);
-      return HashTagged(Tag::kMap, &sum, sizeof sum);
+      return hash_.Bytes(Tag::kMap, &sum, sizeof sum);
     });
   }
 
@@ -264,30 +277,32 @@ class ColumnHasher {
     std::vector<Hash128> sums(structs.length());
     for (int i = 0; i < structs.num_fields(); ++i) {
       const arrow::Field& member = *field_.type()->field(i);
-      const Hash128 name = HashScalar(canonical_.Text(member.name()));
-      HashCellsInto(member, structs.field(i), profile_, out_);
+      const CellHash name = hash_.Of(canonical_.Text(member.name()));
+      HashCellsInto(member, structs.field(i), profile_, hash_.seed, out_);
       for (std::size_t row = 0; row < sums.size(); ++row) sums[row] += Bind(out_[row], name);
     }
-    Fill([&](std::int64_t row) { return HashTagged(Tag::kMap, &sums[row], sizeof(Hash128)); });
+    Fill([&](std::int64_t row) { return hash_.Bytes(Tag::kMap, &sums[row], sizeof(Hash128)); });
   }
 
   const arrow::Field& field_;
   const ArrayPtr& array_;
   Profile profile_;
   Canonicalizer canonical_;
-  Hash128* out_;
+  Seeded hash_;
+  CellHash* out_;
 };
 
 }  // namespace
 
 void HashCellsInto(const arrow::Field& field, const ArrayPtr& array, Profile profile,
-                   Hash128* out) {
-  if (array->length() > 0) ColumnHasher(field, array, profile, out).Run();
+                   std::uint64_t seed, CellHash* out) {
+  if (array->length() > 0) ColumnHasher(field, array, profile, seed, out).Run();
 }
 
-std::vector<Hash128> HashCells(const arrow::Field& field, const ArrayPtr& array, Profile profile) {
-  std::vector<Hash128> hashes(array->length());
-  HashCellsInto(field, array, profile, hashes.data());
+std::vector<CellHash> HashCells(const arrow::Field& field, const ArrayPtr& array, Profile profile,
+                                std::uint64_t seed) {
+  std::vector<CellHash> hashes(array->length());
+  HashCellsInto(field, array, profile, seed, hashes.data());
   return hashes;
 }
 

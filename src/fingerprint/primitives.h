@@ -5,42 +5,51 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include <array>
 #include <cstdint>
 #include <string_view>
 
 #include "base/hash128.h"
+#include "fingerprint/backend.h"
 #include "fingerprint/canonical.h"
 
 namespace pipewhy {
 
-[[gnu::always_inline]] inline Hash128 Xxh3(const void* bytes, std::size_t size) {
+/// A key's cells are hashed under this seed too. Keys are all compared with one another, so among
+/// a billion of them 64 bits would collide.
+inline constexpr std::uint64_t kSecondSeed = 0xa409'3822'299f'31d0;
+
+[[gnu::noinline, gnu::flatten]] inline CellHash HashLong(const void* bytes, std::size_t size,
+                                                         std::uint64_t seed) {
+  return XXH3_64bits_withSeed(bytes, size, seed);
+}
+
+/// The tag enters by addition. As the seed it would not do: on short input, a small change of seed
+/// can be undone by a small change of input.
+[[gnu::always_inline]] inline CellHash HashTagged(Tag tag, const void* payload, std::size_t size,
+                                                  std::uint64_t seed) {
+  constexpr std::uint64_t kGoldenRatio = 0x9e37'79b9'7f4a'7c15;
+  // Only the short cases are inlined, so that a loop around them keeps its values in registers.
+  const CellHash hash =
+      size <= 32 ? XXH3_64bits_withSeed(payload, size, seed) : HashLong(payload, size, seed);
+  return hash + kGoldenRatio * static_cast<unsigned>(tag);
+}
+
+inline CellHash HashScalar(const Scalar& scalar, std::uint64_t seed) {
+  if (scalar.tag == Tag::kAbsent) return 0;
+  return HashTagged(scalar.tag, scalar.payload.data(), scalar.payload.size(), seed);
+}
+
+/// A hash bound to a name or a key. The factor is odd, so different hashes stay different.
+constexpr Hash128 Bind(Hash128 hash, Hash128 name) { return hash * (name | 1); }
+
+[[gnu::always_inline]] inline Hash128 Wide(const void* bytes, std::size_t size) {
   const XXH128_hash_t hash = XXH3_128bits(bytes, size);
   return Hash128{hash.high64} << 64 | hash.low64;
 }
 
-/// A tag enters by addition. As XXH3's seed it would not do: on short input, a small change of
-/// seed can be undone by a small change of input.
-constexpr Hash128 TagOffset(Tag tag) {
-  constexpr Hash128 kGoldenRatio = Hash128{0x9e3779b97f4a7c15} << 64 | 0xf39cc0605cedc835;
-  return kGoldenRatio * static_cast<unsigned>(tag);
-}
-
-[[gnu::always_inline]] inline Hash128 HashTagged(Tag tag, const void* payload, std::size_t size) {
-  return Xxh3(payload, size) + TagOffset(tag);
-}
-
-inline Hash128 HashScalar(const Scalar& scalar) {
-  if (scalar.tag == Tag::kAbsent) return 0;
-  return HashTagged(scalar.tag, scalar.payload.data(), scalar.payload.size());
-}
-
-/// A cell bound to a name or a key. The factor is odd, so different cells stay different.
-constexpr Hash128 Bind(Hash128 cell, Hash128 name) { return cell * (name | 1); }
-
-inline Hash128 HashLabel(std::string_view label) { return Xxh3(label.data(), label.size()); }
+inline Hash128 HashLabel(std::string_view label) { return Wide(label.data(), label.size()); }
 
 /// The nonlinear last step of a row's hash. Without it, values swapped between rows would cancel.
-[[gnu::always_inline]] inline Hash128 FinishRow(Hash128 sum) { return Xxh3(&sum, sizeof sum); }
+[[gnu::always_inline]] inline Hash128 FinishRow(Hash128 sum) { return Wide(&sum, sizeof sum); }
 
 }  // namespace pipewhy

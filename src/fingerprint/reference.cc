@@ -21,15 +21,17 @@ class Reference final : public Backend {
       hashed.digest.columns[name] = {};
     }
     for (std::int64_t row = 0; row < batch.num_rows(); ++row) {
-      std::map<std::string, Hash128> cells;
+      std::map<std::string, CellHash> cells;
       Hash128 row_sum = 0;
       Hash128 key_sum = 0;
       for (const auto& [name, column] : columns) {
         const ColumnRule rule = plan.RuleFor(name);
-        cells[name] = HashValue(column[row], rule.profile);
-        const Hash128 bound = Bind(cells[name], HashLabel(rule.label));
-        if (rule.in_row) row_sum += bound;
-        if (Contains(plan.key, name)) key_sum += bound;
+        const Value value = column[row];
+        const CellHash cell = cells[name] = HashValue(value, rule.profile);
+        if (rule.in_row) row_sum += Bind(cell, HashLabel(rule.label));
+        if (!Contains(plan.key, name)) continue;
+        const Hash128 wide = Hash128{HashValue(value, rule.profile, kSecondSeed)} << 64 | cell;
+        key_sum += Bind(wide, HashLabel(rule.label));
       }
       const RowHash hash{.key = FinishRow(plan.key.empty() ? row_sum : key_sum),
                          .row = FinishRow(row_sum)};
@@ -38,7 +40,7 @@ class Reference final : public Backend {
         if (!plan.key.empty()) hashed.digest.columns[name].keyed += Bind(cell, hash.key);
       }
       hashed.rows.push_back(hash);
-      hashed.digest.AddRow(hash.row);
+      hashed.digest.AddRows({&hash.row, 1});
     }
     return hashed;
   }
@@ -46,19 +48,19 @@ class Reference final : public Backend {
 
 }  // namespace
 
-Hash128 HashValue(const Value& value, Profile profile) {
+CellHash HashValue(const Value& value, Profile profile, std::uint64_t seed) {
   if (value.kind != Value::Kind::kList && value.kind != Value::Kind::kMap) {
-    return HashScalar(Canonicalizer(profile).Of(value));
+    return HashScalar(Canonicalizer(profile).Of(value), seed);
   }
-  std::vector<Hash128> items;
+  std::vector<CellHash> items;
   items.reserve(value.items.size());
-  for (const Value& item : value.items) items.push_back(HashValue(item, profile));
+  for (const Value& item : value.items) items.push_back(HashValue(item, profile, seed));
   if (value.kind == Value::Kind::kList) {
-    return HashTagged(Tag::kList, items.data(), items.size() * sizeof(Hash128));
+    return HashTagged(Tag::kList, items.data(), items.size() * sizeof(CellHash), seed);
   }
   Hash128 sum = 0;
   for (std::size_t i = 0; i < items.size(); i += 2) sum += Bind(items[i + 1], items[i]);
-  return HashTagged(Tag::kMap, &sum, sizeof sum);
+  return HashTagged(Tag::kMap, &sum, sizeof sum, seed);
 }
 
 const Backend& ReferenceBackend() {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <numeric>
+
 namespace pipewhy {
 namespace {
 
@@ -35,10 +37,12 @@ Hash128 BaseToThe(std::uint64_t exponent) {
 
 }  // namespace
 
-void Digest::AddRow(Hash128 row) {
-  ++rows;
-  sum += row;
-  ordered = Reduce(Multiply(ordered, kBase) + Reduce(row));
+[[gnu::flatten]] void Digest::AddRows(std::span<const Hash128> hashes) {
+  rows += hashes.size();
+  sum = std::accumulate(hashes.begin(), hashes.end(), sum);
+  ordered = std::accumulate(hashes.begin(), hashes.end(), ordered, [](Hash128 before, Hash128 row) {
+    return Reduce(Multiply(before, kBase) + Reduce(row));
+  });
 }
 
 void Digest::Append(const Digest& later) {

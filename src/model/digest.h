@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -74,8 +75,8 @@ struct Digest {
   Hash128 ordered = 0;  // A polynomial in the row hashes.
   std::map<std::string, ColumnDigest> columns;
 
-  /// Adds a row to all but `columns`.
-  void AddRow(Hash128 row);
+  /// Adds rows to all but `columns`.
+  void AddRows(std::span<const Hash128> hashes);
   void Append(const Digest& later);
 
   /// Zero for a column that no row has.

@@ -184,20 +184,20 @@ class DiffWriter {
   }
 
   void DuplicateSection() {
-    TextTable table;
+    TextTable table{.fit = true};
     for (const int side : kBothSides) {
       const auto& duplicates = result_.duplicates[side];
       if (!duplicates || duplicates->keys == 0) continue;
-      table.rows.push_back(
-          {{kSideNames.at(side), Tone::kDim},
-           {Counted(duplicates->keys, "key") + " in " + Counted(duplicates->rows, "row"),
-            Tone::kYellow}});
+      std::string text =
+          Counted(duplicates->keys, "key") + " in " + Counted(duplicates->rows, "row");
+      const char* separator = ": ";
       for (const auto& [key, rows] : duplicates->samples) {
-        table.rows.push_back({"", Shown(key), {Counted(rows, "row"), Tone::kDim}});
+        text += fmt::format("{}{} ({})", std::exchange(separator, "; "), Shown(key),
+                            Counted(rows, "row"));
       }
+      table.rows.push_back({{kSideNames.at(side), Tone::kDim}, text});
     }
     if (table.rows.empty()) return;
-    table.fit = true;
     page_.Heading("Duplicate keys");
     page_.Table(table);
   }
@@ -288,9 +288,9 @@ class DiffWriter {
           "difference.");
     }
     if (result_.suggested_key) {
-      notes.push_back(
-          fmt::format("{} is unique on both sides. To see which cells changed, add --key {}",
-                      *result_.suggested_key, ShellWord(*result_.suggested_key)));
+      notes.push_back(fmt::format(
+          "{} is unique on both sides. To see which cells changed, add --key {}",
+          *result_.suggested_key, ShellWord(Join(Split(*result_.suggested_key, ','), "\\,"))));
     }
     if (!notes.empty() || !result_.unknowns.empty()) page_.Line();
     for (const auto& note : notes) page_.Line({{"note", Tone::kDim}, ": ", note});

@@ -7,6 +7,7 @@
 
 #include <cstring>
 #include <map>
+#include <span>
 
 #include "base/text.h"
 #include "base/unicode.h"
@@ -18,9 +19,32 @@
 namespace pipewhy::csv {
 namespace {
 
-/// A cell up to this long is copied with one fixed-size move, whatever its length.
-constexpr std::size_t kShortCell = 32;
-static_assert(kShortCell < TextBuffer::kPadding);
+/// How far a copy may run past a cell, in the text and in the column.
+constexpr std::size_t kOverrun = 64;
+static_assert(kOverrun < TextBuffer::kPadding);
+
+/// Copies one column of a block whose quotes only ever enclose a field. A cell of up to `kMove`
+/// bytes takes one fixed-size move, whatever its length.
+template <std::size_t kMove>
+[[gnu::noinline]] void CopyCells(const char* text, const std::uint32_t* starts,
+                                 std::span<const std::uint32_t> firsts, char* out,
+                                 std::int32_t* ends) {
+  std::size_t size = 0;
+  for (const std::uint32_t first : firsts) {
+    const std::size_t start = starts[first];
+    const std::size_t quoted = text[start] == '"' ? 1 : 0;
+    const char* const cell = text + start + quoted;
+    const std::size_t length = starts[first + 1] - start - 1 - 2 * quoted;
+    std::memcpy(out + size, cell, kMove);
+    if (length > kMove) [[unlikely]] {
+      for (std::size_t at = kMove; at < length; at += kOverrun) {
+        std::memcpy(out + size + at, cell + at, kOverrun);
+      }
+    }
+    size += length;
+    *ends++ = static_cast<std::int32_t>(size);
+  }
+}
 
 class Decoder {
  public:
@@ -38,7 +62,7 @@ class Decoder {
     const bool respelled =
         !options_.null_markers.empty() || options_.decimal_comma || !options_.date_formats.empty();
     bytes_ =
-        Unwrap(arrow::AllocateBuffer(static_cast<std::int64_t>(tokens_.text.size() + kShortCell)));
+        Unwrap(arrow::AllocateBuffer(static_cast<std::int64_t>(tokens_.text.size() + kOverrun)));
     arrow::ArrayVector columns;
     for (std::uint32_t column = 0; column < width(); ++column) {
       const auto texts = Gather(column);
@@ -140,43 +164,36 @@ class Decoder {
         Unwrap(arrow::AllocateBuffer(4 * (count + 1)));
     auto* const offsets = offset_buffer->mutable_data_as<std::int32_t>();
     char* const out = bytes_->mutable_data_as<char>() + used_;
-    const char* const text = tokens_.text.data();
-    const std::uint32_t* const starts = tokens_.starts.data() + column;
-    const std::uint32_t* const firsts = firsts_.data();
-    const bool padded = !short_rows_.empty();  // Then an empty cell may lie past the text.
-    std::size_t size = 0;
-    std::int64_t empties = 0;
     offsets[0] = 0;
-    for (std::int64_t row = 0; row < count; ++row) {
-      const std::uint32_t* const start = starts + firsts[row];
-      std::size_t length = start[1] - start[0] - 1;
-      const char* const cell = padded && length == 0 ? text : text + start[0];
-      if (*cell == '"' && length > 0) [[unlikely]] {
-        const auto unquoted = Unquote({cell, length}, out + size);
-        if (!unquoted) throw AtCell(TextAfterQuote(), row, column);
-        length = *unquoted;
-      } else {
-        std::memcpy(out + size, cell, kShortCell);
-        if (length > kShortCell) std::memcpy(out + size, cell, length);
-      }
-      empties += length == 0 ? 1 : 0;
-      size += length;
-      offsets[row + 1] = static_cast<std::int32_t>(size);
+    if (count == 0 || block_.marks.inner_quotes || !short_rows_.empty()) {
+      CopyCarefully(column, out, offsets);
+    } else {
+      const bool narrow = tokens_.Field(firsts_[0] + column).size() <= 12;
+      (narrow ? CopyCells<16> : CopyCells<kOverrun>)(tokens_.text.data(),
+                                                     tokens_.starts.data() + column, firsts_, out,
+                                                     offsets + 1);
     }
+    const auto size = static_cast<std::uint64_t>(offsets[count]);
     if (size > input_.limits()[Limit::kFieldBytes]) CheckLengths(offsets, column);
-    const auto cells = arrow::SliceBuffer(bytes_, used_, static_cast<std::int64_t>(size));
+    const auto cells = arrow::SliceBuffer(bytes_, used_, offsets[count]);
     used_ += cells->size();
-    return std::make_shared<arrow::StringArray>(count, offset_buffer, cells,
-                                                empties > 0 ? NotEmpty(offsets) : nullptr, empties);
+    auto valid = Unwrap(arrow::AllocateBuffer((count + 63) / 64 * 8));
+    const auto empties =
+        MarkFilled({offsets, firsts_.size() + 1}, valid->mutable_data_as<std::uint64_t>());
+    if (empties == 0) valid = nullptr;
+    return std::make_shared<arrow::StringArray>(count, offset_buffer, cells, std::move(valid),
+                                                empties);
   }
 
-  std::shared_ptr<arrow::Buffer> NotEmpty(const std::int32_t* offsets) const {
-    auto bitmap = Unwrap(arrow::AllocateEmptyBitmap(rows()));
-    std::uint8_t* const bits = bitmap->mutable_data();
-    for (std::size_t row = 0, count = firsts_.size(); row < count; ++row) {
-      bits[row / 8] |= (offsets[row + 1] != offsets[row] ? 1 : 0) << (row % 8);
+  void CopyCarefully(std::uint32_t column, char* out, std::int32_t* offsets) const {
+    for (std::int64_t row = 0; row < rows(); ++row) {
+      const std::string_view field = tokens_.Field(firsts_[row] + column);
+      char* const to = out + offsets[row];
+      const auto length =
+          field.starts_with('"') ? Unquote(field, to) : field.copy(to, field.size());
+      if (!length) throw AtCell(TextAfterQuote(), row, column);
+      offsets[row + 1] = offsets[row] + static_cast<std::int32_t>(*length);
     }
-    return bitmap;
   }
 
   void CheckLengths(const std::int32_t* offsets, std::uint32_t column) const {

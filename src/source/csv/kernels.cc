@@ -1,5 +1,7 @@
 #include "source/csv/kernels.h"
 
+#include <bit>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "source/csv/kernels.cc"
 #include <hwy/foreach_target.h>  // Includes this file again for each instruction set.
@@ -38,6 +40,8 @@ void ClassifyWords(const char* text, char delimiter, Marks& marks) {
   std::uint64_t quoted_before = 0;  // All ones if the last word ended inside quotes.
   std::uint64_t may_open_before = 1;
   std::uint64_t return_before = 0;
+  std::uint64_t closed_before = 0;
+  std::uint64_t inner_quotes = 0;
   std::uint64_t lines = 0;
   std::uint64_t* separators_out = marks.separators.data();
   std::uint64_t* line_ends_out = marks.line_ends.data();
@@ -61,11 +65,15 @@ void ClassifyWords(const char* text, char delimiter, Marks& marks) {
     *separators_out++ = separators & ~quoted;
     *line_ends_out++ = (returns | feeds) & ~quoted;
     lines += __builtin_popcountll(returns | (feeds & ~(returns << 1 | return_before)));
+    const std::uint64_t closed = quotes & ~quoted;
+    inner_quotes |= (closed << 1 | closed_before) & ~separators;
+    closed_before = closed >> 63;
     quoted_before = -(quoted >> 63);
     may_open_before = (separators | quotes) >> 63;
     return_before = returns >> 63;
   }
   marks.lines = lines;
+  marks.inner_quotes = inner_quotes != 0;
 }
 
 void LocateMarks(const Marks& marks, std::size_t size, Positions& positions) {
@@ -89,12 +97,33 @@ void LocateMarks(const Marks& marks, std::size_t size, Positions& positions) {
     for (const auto base = static_cast<std::uint32_t>(64 * i + 1); bits != 0;) {
 #pragma GCC unroll 8
       for (int j = 0; j < kStride; ++j) {
-        *out++ = base + __builtin_ctzll(bits | 1ULL << 63);
+        *out++ = base + std::countr_zero(bits);
         bits &= bits - 1;
       }
     }
   }
   positions.starts.resize(count);
+}
+
+std::int64_t MarkFilledCells(const std::int32_t* offsets, std::size_t cells, std::uint64_t* out) {
+  const hn::CappedTag<std::int32_t, 64> tag;
+  const std::size_t lanes = hn::Lanes(tag);
+  std::int64_t empties = 0;
+  for (std::size_t first = 0; first < cells; first += 64, offsets += 64) {
+    const std::size_t count = HWY_MIN(cells - first, 64);
+    std::uint64_t empty = 0;
+    std::size_t i = 0;
+    for (; i + lanes <= count; i += lanes) {
+      std::uint64_t bits = 0;
+      hn::StoreMaskBits(tag, hn::Eq(hn::LoadU(tag, offsets + i), hn::LoadU(tag, offsets + i + 1)),
+                        reinterpret_cast<std::uint8_t*>(&bits));
+      empty |= bits << i;
+    }
+    for (; i < count; ++i) empty |= (offsets[i] == offsets[i + 1] ? 1ULL : 0ULL) << i;
+    empties += __builtin_popcountll(empty);
+    *out++ = ~empty & ~0ULL >> (64 - count);
+  }
+  return empties;
 }
 
 }  // namespace pipewhy::csv::HWY_NAMESPACE
@@ -105,6 +134,11 @@ namespace pipewhy::csv {
 
 HWY_EXPORT(ClassifyWords);
 HWY_EXPORT(LocateMarks);
+HWY_EXPORT(MarkFilledCells);
+
+std::int64_t MarkFilled(std::span<const std::int32_t> offsets, std::uint64_t* bits) {
+  return HWY_DYNAMIC_DISPATCH(MarkFilledCells)(offsets.data(), offsets.size() - 1, bits);
+}
 
 Marks Classify(std::string_view text, char delimiter) {
   Marks marks;

@@ -3,6 +3,7 @@
 // The vectorised part of the tokenizer. The instruction set is chosen at run time.
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -13,6 +14,8 @@ struct Marks {
   std::vector<std::uint64_t> separators;  // Delimiters, CR and LF.
   std::vector<std::uint64_t> line_ends;   // CR and LF alone.
   std::uint64_t lines = 0;                // Inside quotes too. CRLF is one.
+  /// Whether a closing quote is followed by anything but a separator: a "" escape, or a fault.
+  bool inner_quotes = false;
 };
 
 /// `text` starts a record, and is followed by 64 readable zero bytes. A quote opens a quoted field
@@ -29,5 +32,8 @@ struct Positions {
 
 /// For the marks among the first `size` bytes.
 Positions Locate(const Marks& marks, std::size_t size);
+
+/// Sets a bit for each cell that is not empty, given the offsets around them. Counts the others.
+std::int64_t MarkFilled(std::span<const std::int32_t> offsets, std::uint64_t* bits);
 
 }  // namespace pipewhy::csv

@@ -51,7 +51,8 @@ struct Tokens {
 
   /// As written, with any quotes.
   std::string_view Field(std::uint32_t index) const {
-    return {text.data() + starts[index], starts[index + 1] - starts[index] - 1};
+    const std::size_t size = starts[index + 1] - starts[index] - 1;
+    return {size == 0 ? "" : text.data() + starts[index], size};
   }
   /// The offset just past the record's line end.
   std::size_t EndOf(const Record& record) const;

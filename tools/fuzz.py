@@ -1,0 +1,89 @@
+"""Runs each fuzz target for a while, from seeds that are written here: fuzz.py SECONDS [NAME...]"""
+
+import gzip
+import io
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import fastavro
+import numpy as np
+
+BUILD = Path(__file__).resolve().parent.parent / "build/fuzz"
+
+
+def csv_seeds() -> Iterator[bytes]:
+    text = 'a,b,c\r\n1.5e3,"x,""y""\n",2024-01-02T03:04:05.6+01:00\ntrue,é,31/01/2024\n'
+    yield from (text.encode(encoding) for encoding in ("utf-8", "utf-16", "cp1252"))
+    yield b"sep=;\nA title;;\n\na;b;c;\n1.234,5;-7;;\n"
+    yield gzip.compress(text.encode())
+
+
+def json_seeds() -> Iterator[bytes]:
+    record = b'{"a":-1.50e3,"b":"\\u00e9\\n","c":[true,null,{"d":NaN,"e":[]}]}'
+    yield record + b'\n{"b":"2024-01-02","a":18446744073709551616}\n'
+    yield b"[\n" + record + b', 7, "x", {"a":1}]'
+
+
+def avro_seeds() -> Iterator[bytes]:
+    link = {"type": "record", "name": "L", "fields": [{"name": "n", "type": ["null", "L", "int"]}]}
+    columns: list[tuple[Any, Any]] = [
+        (["null", "long", "string"], "x"),
+        ({"type": "map", "values": {"type": "array", "items": ["null", "float"]}}, {"k": [1.5]}),
+        ({"type": "enum", "name": "n.E", "symbols": ["A"]}, "A"),
+        ({"type": "bytes", "logicalType": "decimal", "precision": 40, "scale": 2}, Decimal("-1.5")),
+        ({"type": "bytes", "logicalType": "decimal", "precision": 9}, Decimal(15)),
+        ({"type": "bytes", "logicalType": "big-decimal"}, b"\x02\x7d\x04"),
+        ({"type": "fixed", "name": "D", "size": 12, "logicalType": "duration"}, bytes(12)),
+        ({"type": "fixed", "name": "U", "size": 16, "logicalType": "uuid"}, bytes(16)),
+        ({"type": "long", "logicalType": "timestamp-nanos"}, 1),
+        ({"type": "int", "logicalType": "date"}, 1),
+        (link, {"n": {"n": 1}}),
+        ("boolean", True),
+    ]
+    codecs = ["null"] * len(columns) + ["deflate", "snappy", "zstandard", "bzip2", "xz"]
+    for (kind, value), codec in zip(columns * 2, codecs, strict=False):
+        out = io.BytesIO()
+        schema = {"type": "record", "name": "R", "fields": [{"name": "v", "type": kind}]}
+        fastavro.writer(out, schema, [{"v": value}] * 3, codec=codec, sync_marker=b"S" * 16)
+        yield out.getvalue()
+
+
+def npy_seeds() -> Iterator[bytes]:
+    nested = [("a", "u1"), ("b", "f2", (2,)), ("c", [("d", ">U2")])]
+    dtypes: list[Any] = ["?", ">i2", "c8", "S2", "M8[M]", "M8[D]", "m8[h]", nested]
+    for dtype in dtypes:
+        for array in (np.ones(3, dtype), np.ones((2, 2, 2), dtype, order="F")):
+            out = io.BytesIO()
+            np.save(out, array)
+            yield out.getvalue()
+
+
+SEEDS = {"csv": csv_seeds, "json": json_seeds, "avro": avro_seeds, "npy": npy_seeds}
+
+
+def fuzz(name: str, seconds: str) -> bool:
+    corpus = BUILD / "corpus" / name
+    corpus.mkdir(parents=True, exist_ok=True)
+    for number, seed in enumerate(SEEDS[name]()):
+        for options in (0, 5, 8, 64):
+            (corpus / f"seed-{number}-{options}").write_bytes(bytes([options]) + seed)
+    log = BUILD / f"{name}.log"
+    flags = [f"-max_total_time={seconds}", "-timeout=20", f"-artifact_prefix={BUILD}/{name}-"]
+    with log.open("w") as output:
+        # The system's allocator, so that ASan sees Arrow's buffers too.
+        environment = {**os.environ, "ARROW_DEFAULT_MEMORY_POOL": "system"}
+        done = subprocess.run([BUILD / f"lib/{name}_fuzz", corpus, *flags], stderr=output, env=environment)
+    print(f"{name}: {log.read_text(errors='replace').splitlines()[-1]} (see {log})", flush=True)
+    return done.returncode == 0
+
+
+if __name__ == "__main__":
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        passed = list(pool.map(lambda name: fuzz(name, sys.argv[1]), sys.argv[2:] or SEEDS))
+    sys.exit(not all(passed))
