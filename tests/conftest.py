@@ -82,7 +82,9 @@ class PipeWhy:
 
     def compare(self, old, new, *args, extension="csv"):
         """Diffs two files with these contents."""
-        return self.diff(self.write(f"old.{extension}", old), self.write(f"new.{extension}", new), *args)
+        return self.diff(
+            self.write(f"old.{extension}", old), self.write(f"new.{extension}", new), *args
+        )
 
     def configure(self, source, extra=""):
         """Configures one source, named `data`, from its TOML lines."""

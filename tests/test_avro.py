@@ -56,7 +56,11 @@ def logical(kind, name, **more):
 
 MOMENT = dt.datetime(2024, 1, 2, 3, 4, 5, 6000)
 ID = uuid.UUID(int=7 << 100)
-LINKED = {"type": "record", "name": "Link", "fields": [{"name": "next", "type": ["null", "Link", "int"]}]}
+LINKED = {
+    "type": "record",
+    "name": "Link",
+    "fields": [{"name": "next", "type": ["null", "Link", "int"]}],
+}
 
 
 @pytest.mark.parametrize(
@@ -78,13 +82,38 @@ LINKED = {"type": "record", "name": "Link", "fields": [{"name": "next", "type": 
         (logical("int", "time-millis"), MOMENT.time(), "time[ms]", "03:04:05.006"),
         (logical("long", "time-micros"), MOMENT.time(), "time[us]", "03:04:05.006"),
         (logical("long", "timestamp-millis"), -1, "timestamp[ms, UTC]", "1969-12-31T23:59:59.999Z"),
-        (logical("long", "timestamp-nanos"), 1, "timestamp[ns, UTC]", "1970-01-01T00:00:00.000000001Z"),
-        (logical("long", "local-timestamp-micros"), MOMENT, "timestamp[us]", "2024-01-02T03:04:05.006"),
+        (
+            logical("long", "timestamp-nanos"),
+            1,
+            "timestamp[ns, UTC]",
+            "1970-01-01T00:00:00.000000001Z",
+        ),
+        (
+            logical("long", "local-timestamp-micros"),
+            MOMENT,
+            "timestamp[us]",
+            "2024-01-02T03:04:05.006",
+        ),
         (logical("string", "uuid"), ID, "uuid", str(ID)),
         (logical("fixed", "uuid", size=16) | {"name": "U"}, ID.bytes, "uuid", str(ID)),
-        (logical("fixed", "duration", size=12) | {"name": "D"}, b"\1\0\0\0" * 3, "interval", "P1M1DT0.001S"),
-        (logical("bytes", "decimal", precision=5, scale=2), Decimal("-1.25"), "decimal(5, 2)", -1.25),
-        (logical("bytes", "decimal", precision=99), Decimal(-(10**90)), "decimal(99, 0)", -(10**90)),
+        (
+            logical("fixed", "duration", size=12) | {"name": "D"},
+            b"\1\0\0\0" * 3,
+            "interval",
+            "P1M1DT0.001S",
+        ),
+        (
+            logical("bytes", "decimal", precision=5, scale=2),
+            Decimal("-1.25"),
+            "decimal(5, 2)",
+            -1.25,
+        ),
+        (
+            logical("bytes", "decimal", precision=99),
+            Decimal(-(10**90)),
+            "decimal(99, 0)",
+            -(10**90),
+        ),
         (logical("bytes", "big-decimal"), sized(b"\x7d") + long(2), "decimal", 1.25),
         (logical("long", "no-such-type"), 4, "int64", 4),
     ],
@@ -134,7 +163,10 @@ def doubling_schema():
         (container(record_of("null"), b"", count=2**60), "block_records"),
         (container(record_of("R"), b""), "nesting_depth"),
         (container(doubling_schema(), b""), "field_count"),
-        (container(record_of("bytes"), deflate(bytes(300 << 20)), codec=b"deflate"), "decompressed_block"),
+        (
+            container(record_of("bytes"), deflate(bytes(300 << 20)), codec=b"deflate"),
+            "decompressed_block",
+        ),
     ],
     ids=range(19),
 )
@@ -162,7 +194,8 @@ def test_a_declared_source_holds_to_its_writer_schema_and_codecs(pw):
 
 
 @pytest.mark.parametrize(
-    "field", [{"type": "int"}, {"type": logical("long", "time-micros")}, {"default": 0}, {"aliases": ["x"]}]
+    "field",
+    [{"type": "int"}, {"type": logical("long", "time-micros")}, {"default": 0}, {"aliases": ["x"]}],
 )
 def test_a_declared_schema_is_of_plain_longs_and_strings(pw, field):
     declare(pw, PART | {"fields": [PART["fields"][0] | field, PART["fields"][1]]})
@@ -180,7 +213,10 @@ def test_legacy_deflate_is_a_choice_and_part_of_the_identity(pw):
     pw.write("t.avro", legacy)
     declare(pw, policy='codecs = ["deflate"], allow_apache_legacy_deflate = true')
     allowed = pw.scan().snapshot
-    assert (allowed["records"], allowed["schema_identity"] != refused["schema_identity"]) == (1, True)
+    assert (allowed["records"], allowed["schema_identity"] != refused["schema_identity"]) == (
+        1,
+        True,
+    )
 
 
 @pytest.mark.parametrize(

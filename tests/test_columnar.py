@@ -29,7 +29,11 @@ def npy(pw, name, array):
 def test_one_table_has_one_logical_fingerprint_in_every_format(pw):
     rows = [
         {"id": n, "price": Decimal(n) / 4, "ok": n % 2 == 0, "tags": ["a"] * n, "at": {"x": n / 10}}
-        | {"day": dt.date(2024, 1, n + 1), "seen": dt.datetime(2024, 1, 1, n, tzinfo=dt.UTC), "none": None}
+        | {
+            "day": dt.date(2024, 1, n + 1),
+            "seen": dt.datetime(2024, 1, 1, n, tzinfo=dt.UTC),
+            "none": None,
+        }
         for n in range(5)
     ]
     kinds = {
@@ -75,7 +79,10 @@ LISTS = pa.array([[1, 2], None, [3, None], [4, 5]] * 3000)
         (pa.array([b"ab"]), pa.array([b"ab"], pa.binary(2))),
         (pa.array([dt.date.max]), pa.array([dt.date.max], pa.date64())),
         (pa.array([Decimal("1.5")]), pa.array([Decimal("1.5")], pa.decimal32(2, 1))),
-        (pa.array([{"s": "a"}]), pa.StructArray.from_arrays([pa.array(["a"]).dictionary_encode()], ["s"])),
+        (
+            pa.array([{"s": "a"}]),
+            pa.StructArray.from_arrays([pa.array(["a"]).dictionary_encode()], ["s"]),
+        ),
     ],
     ids=lambda array: str(array.type),
 )
@@ -112,7 +119,11 @@ def test_damaged_columnar_files_are_refused(pw):
     parquet = pw.parquet("t.parquet", table, write_page_checksum=True, compression="none")
     for name in (parquet, ipc(pw, "t.arrow", table), ipc(pw, "t.arrows", table, stream=True)):
         content = (pw.folder / name).read_bytes()
-        for damaged in (content[: len(content) // 2], content.replace(b"SECRET77", b"SECRET\xff7"), b""):
+        for damaged in (
+            content[: len(content) // 2],
+            content.replace(b"SECRET77", b"SECRET\xff7"),
+            b"",
+        ):
             failure = pw.failure(pw.write(name, damaged))
             assert failure["reason"] in ("MALFORMED_INPUT", "INVALID_VALUE")
             assert "SECRET" not in failure["detail"]
@@ -146,7 +157,10 @@ def test_numpy_arrays(pw, array, records):
 def test_order_counts_in_an_array_but_layout_does_not(pw):
     array = np.arange(60_000).reshape(10_000, 2, 3)
     first = npy(pw, "a.npy", array)
-    assert pw.diff(first, npy(pw, "b.npy", np.asfortranarray(array).astype(">i8", order="F"))).status == 0
+    assert (
+        pw.diff(first, npy(pw, "b.npy", np.asfortranarray(array).astype(">i8", order="F"))).status
+        == 0
+    )
     assert pw.diff(first, npy(pw, "c.npy", array[::-1])).json["reordered"] is True
     pw.scan(first)
     assert pw.diff("a@latest", "c.npy").status == 1

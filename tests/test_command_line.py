@@ -41,7 +41,10 @@ def test_a_mistake_exits_2_with_the_way_out(pw, line, suggestion):
 def test_errors_are_json_too_when_that_was_asked_for(pw):
     assert pw.json("diff", "--bad").json["error"]["reason"] == "INVALID_ARGUMENT"
     reply = pw.diff("missing.csv", "gone.csv")
-    assert (reply.status, [u["reason"] for u in reply.json["unknowns"]]) == (4, ["SOURCE_NOT_FOUND"] * 2)
+    assert (reply.status, [u["reason"] for u in reply.json["unknowns"]]) == (
+        4,
+        ["SOURCE_NOT_FOUND"] * 2,
+    )
 
 
 def test_a_missing_backend_exits_3(pw):
@@ -59,7 +62,11 @@ def test_every_command_has_help_with_examples(pw):
 def test_names_and_operands_may_look_odd(pw):
     pw.write("-a.csv", '"x,y",v\n1,2\n')
     pw.write("[b].csv", '"x,y",v\n1,3\n')
-    assert pw("--format", "json", "diff", "-k", "x\\,y", "--", "-a.csv", "[b].csv").counts == (0, 0, 1)
+    assert pw("--format", "json", "diff", "-k", "x\\,y", "--", "-a.csv", "[b].csv").counts == (
+        0,
+        0,
+        1,
+    )
 
 
 @pytest.mark.parametrize(
@@ -97,11 +104,17 @@ def test_a_configuration_saved_on_windows_loads(pw, encoding):
 
 
 def test_a_source_brings_its_settings_to_a_diff(pw):
-    pw.configure('path = "a.csv"\nkey = "id"\nignore = ["at"]\nabs_tol = { v = 0.5 }', 'retain = "value"')
+    pw.configure(
+        'path = "a.csv"\nkey = "id"\nignore = ["at"]\nabs_tol = { v = 0.5 }', 'retain = "value"'
+    )
     pw.write("a.csv", "id,v,at\n1,1.0,mon\n2,1.0,mon\n")
     assert pw.scan().snapshot["lineage"]["reasons"] == ["UPSTREAM_LINEAGE_NOT_PROVIDED"]
     pw.write("a.csv", "id,v,at\n1,1.5,tue\n2,1.6,tue\n")
-    assert pw.diff("data@latest", "data").counts == pw.diff("data@latest", "./a.csv").counts == (0, 0, 1)
+    assert (
+        pw.diff("data@latest", "data").counts
+        == pw.diff("data@latest", "./a.csv").counts
+        == (0, 0, 1)
+    )
 
 
 def test_losing_the_key_column_is_a_change_and_no_mistake(pw):
@@ -121,7 +134,14 @@ def test_init_writes_a_configuration_that_scans(pw):
     pw.write("d/.hidden/x.csv", TABLE)
     pw.write("d/notes.txt", "hello")
     found = {source["path"]: source["key"] for source in pw.json("init", "d").json["sources"]}
-    assert found == {"events": None, "orders.csv": "order_id", "raw/orders.csv": None, 'raw/we"ird é.jsonl': None}
+    assert found == {
+        "events": None,
+        "orders.csv": "order_id",
+        "raw/orders.csv": None,
+        'raw/we"ird é.jsonl': None,
+    }
     snapshots = pw.scan("--config", "d/pipewhy.toml").json["snapshots"]
-    assert [(s["records"], s["retention"]) for s in snapshots] == [(n, "value") for n in (1, 2, None, 2)]
+    assert [(s["records"], s["retention"]) for s in snapshots] == [
+        (n, "value") for n in (1, 2, None, 2)
+    ]
     assert [pw("init", "d").status, pw("init", "d", "--force").status] == [2, 0]

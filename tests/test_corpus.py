@@ -7,13 +7,17 @@ import pytest
 @pytest.mark.parametrize("suite", ["history", "parquet", "avro", "csv", "cases"])
 def test_acceptance_suite(pw, shared, suite):
     done = subprocess.run(
-        [sys.executable, "-B", shared / "accept.py", pw.command, suite], capture_output=True, text=True
+        [sys.executable, "-B", shared / "accept.py", pw.command, suite],
+        capture_output=True,
+        text=True,
     )
     assert done.returncode == 0, done.stdout + done.stderr
 
 
 def test_backends_and_retained_values_agree_on_every_corpus_file(pw, shared):
-    files = sorted([*shared.glob("corpus/parquet/**/*.parquet"), *shared.glob("corpus/avro/**/*.avro")])
+    files = sorted(
+        [*shared.glob("corpus/parquet/**/*.parquet"), *shared.glob("corpus/avro/**/*.avro")]
+    )
     for profile in ("strict", "logical"):
         scans = [
             pw.scan(*files, "--profile", profile, "--backend", backend, "--retain", "value").json

@@ -72,9 +72,21 @@ def test_windows_1252_is_found_however_late_its_first_accent(pw):
         ('x,"y\nz\na,b\n1,2\n', "--skip-rows 2", [{"a": "1", "b": "2"}]),
         ("a,b;c\n1,2;3\n", "--delimiter ;", [{"a,b": "1,2", "c": "3"}]),
         ("a,b\nNA,-\n", "--null NA --null -", [{"a": None, "b": None}]),
-        ("a,b,c\n1\n2,3", "--short-rows", [{"a": "1", "b": None, "c": None}, {"a": "2", "b": "3", "c": None}]),
-        ("a;b;c\n-1.234,50;1.2.3;7\n", "--decimal-comma", [{"a": "-1234.50", "b": "1.2.3", "c": "7"}]),
-        ("a,b\n31/01/2024,31/02/2024\n", "--date-format %d/%m/%Y", [{"a": "2024-01-31", "b": "31/02/2024"}]),
+        (
+            "a,b,c\n1\n2,3",
+            "--short-rows",
+            [{"a": "1", "b": None, "c": None}, {"a": "2", "b": "3", "c": None}],
+        ),
+        (
+            "a;b;c\n-1.234,50;1.2.3;7\n",
+            "--decimal-comma",
+            [{"a": "-1234.50", "b": "1.2.3", "c": "7"}],
+        ),
+        (
+            "a,b\n31/01/2024,31/02/2024\n",
+            "--date-format %d/%m/%Y",
+            [{"a": "2024-01-31", "b": "31/02/2024"}],
+        ),
         ("a\n1.2.24-7:05\n", "--date-format %d.%m.%y-%H:%M", [{"a": "2024-02-01T07:05:00"}]),
         ("a\nПоса\n".encode("koi8-r"), "--encoding koi8-r", [{"a": "Поса"}]),
     ],
@@ -94,7 +106,11 @@ FAR = "a,b\r\n" + '1,"x\r\ny"\r\n' * 50_000  # The next record is on line 100,00
 @pytest.mark.parametrize(
     ("content", "reason", "says"),
     [
-        (FAR + "SECRET\n", "MALFORMED_INPUT", ["line 100002", "expected 2 fields, found 1", "--short-rows"]),
+        (
+            FAR + "SECRET\n",
+            "MALFORMED_INPUT",
+            ["line 100002", "expected 2 fields, found 1", "--short-rows"],
+        ),
         (FAR + "1,SECRET,\n", "MALFORMED_INPUT", ["line 100002", "found 3"]),
         (FAR + '1,"SECRET\n2,3\n', "MALFORMED_INPUT", ["line 100002", "never closed"]),
         (FAR + '1,"SECRET"x\n', "MALFORMED_INPUT", ["line 100002", "column 'b'", "closing quote"]),

@@ -57,18 +57,27 @@ def test_a_declared_cell_hashes_as_the_typed_value(pw, kind, cell, typed):
     ],
 )
 def test_a_cell_that_is_not_of_its_type_fails_the_read(pw, kind, cell):
-    declare(pw, "csv", f"k,v\nx,{cell}\n", ['name = "k", type = "text"', f'name = "v", type = "{kind}"'])
+    declare(
+        pw, "csv", f"k,v\nx,{cell}\n", ['name = "k", type = "text"', f'name = "v", type = "{kind}"']
+    )
     failure = pw.failure("data")
     assert failure["reason"] == "INVALID_VALUE"
     assert failure["detail"] == f"data.bin, line 2, column 'v': the value is not a valid {kind}"
 
 
 def test_only_declared_markers_are_null(pw):
-    declare(pw, "csv", "v\nNA\n\n", ['name = "v", type = "text", nullable = true, null_markers = ["NA"]'])
+    declare(
+        pw,
+        "csv",
+        "v\nNA\n\n",
+        ['name = "v", type = "text", nullable = true, null_markers = ["NA"]'],
+    )
     assert pw.records("data") == [{"v": None}, {"v": ""}]
 
 
-@pytest.mark.parametrize("content", ["b,a\n", "a\n", "a,b,c\n", "a;b\n", "A,b\n", "Title\na,b\n", ""])
+@pytest.mark.parametrize(
+    "content", ["b,a\n", "a\n", "a,b,c\n", "a;b\n", "A,b\n", "Title\na,b\n", ""]
+)
 def test_the_header_must_match(pw, content):
     declare(pw, "csv", content, ['name = "a", type = "text"', 'name = "b", type = "text"'])
     assert pw.failure("data")["reason"] == "SCHEMA_MISMATCH"
@@ -106,12 +115,17 @@ def test_each_limit_holds_to_the_byte(pw, source, limit, needed):
     assert pw.scan("data").snapshot["records"] == 2
     declare(pw, kind, content, TWO, more, f"{limit} = {needed - 1}")
     failure = pw.failure("data")
-    assert failure["reason"] == ("BYTE_LIMIT_EXCEEDED" if limit == "source_bytes" else "LIMIT_EXCEEDED")
+    assert failure["reason"] == (
+        "BYTE_LIMIT_EXCEEDED" if limit == "source_bytes" else "LIMIT_EXCEEDED"
+    )
     assert f"--max {limit}=N" in failure["remedy"]
     assert pw.scan("data", "--max", f"{limit}=1k").status == 0
 
 
-FLAT = ['name = "id", type = "int64"', 'name = "note", type = "text", required = false, nullable = true']
+FLAT = [
+    'name = "id", type = "int64"',
+    'name = "note", type = "text", required = false, nullable = true',
+]
 
 
 def test_absent_and_null_stay_apart(pw):
@@ -159,16 +173,27 @@ def test_framing(pw, framing, content, status):
 
 
 def test_a_declared_kind_is_not_second_guessed(pw):
-    assert pw.scan(pw.write("t.json", '{"a"}\n1\n'), "--kind", "csv").snapshot["columns"] == ['{"a"}']
-    assert pw.failure(pw.write("t.csv", "a\n1\n"), "--kind", "parquet")["reason"] == "MALFORMED_INPUT"
+    assert pw.scan(pw.write("t.json", '{"a"}\n1\n'), "--kind", "csv").snapshot["columns"] == [
+        '{"a"}'
+    ]
+    assert (
+        pw.failure(pw.write("t.csv", "a\n1\n"), "--kind", "parquet")["reason"] == "MALFORMED_INPUT"
+    )
 
 
 def test_field_ids_prove_a_rename(pw):
-    declare(pw, "csv", "k,old\n1,a\n", ['name = "k", type = "int64"', 'name = "old", type = "text"'])
+    declare(
+        pw, "csv", "k,old\n1,a\n", ['name = "k", type = "int64"', 'name = "old", type = "text"']
+    )
     first = pw.scan("data", "--retain", "value").snapshot
-    declare(pw, "csv", "k,new\n1,b\n", ['name = "k", type = "int64"', 'name = "new", type = "text"'])
+    declare(
+        pw, "csv", "k,new\n1,b\n", ['name = "k", type = "int64"', 'name = "new", type = "text"']
+    )
     reply = pw.diff("data@latest", "data", "-k", "k")
-    assert (reply.counts, reply.json["schema"]["renamed"]) == ((0, 0, 1), [{"from": "old", "to": "new"}])
+    assert (reply.counts, reply.json["schema"]["renamed"]) == (
+        (0, 0, 1),
+        [{"from": "old", "to": "new"}],
+    )
     assert first["schema_descriptor"]["fields"][1]["name"] == "old"
     assert first["schema_identity"] != pw.scan("data").snapshot["schema_identity"]
 
@@ -216,4 +241,8 @@ def test_a_declared_parquet_schema_is_enforced(pw):
         declare(pw, "parquet", content, ['name = "a", type = "int64"'])
         return pw.scan("data").snapshot["reason"]
 
-    assert [status([1]), status([1.0]), status([1, None])] == [None, "SCHEMA_MISMATCH", "INVALID_VALUE"]
+    assert [status([1]), status([1.0]), status([1, None])] == [
+        None,
+        "SCHEMA_MISMATCH",
+        "INVALID_VALUE",
+    ]

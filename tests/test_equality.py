@@ -122,7 +122,9 @@ def test_typed_values(pw, old, new, expected):
     [
         pytest.param("1,a\n1,a\n2,b", "1,c\n2,b\n1,c", (2, 2, 0), (2, 2, 0), id="twins replaced"),
         pytest.param("1,a\n2,b", "1,b\n2,a", (2, 2, 0), (0, 0, 2), id="values swapped"),
-        pytest.param("1,a\n1,b\n1,c", "1,d\n1,b\n1,a", (1, 1, 0), (0, 0, 1), id="one left of a key"),
+        pytest.param(
+            "1,a\n1,b\n1,c", "1,d\n1,b\n1,a", (1, 1, 0), (0, 0, 1), id="one left of a key"
+        ),
         pytest.param("1,a\n1,b", "1,c", (1, 2, 0), (1, 2, 0), id="two left of a key"),
         pytest.param("1,a", "1,a\n1,a", (1, 0, 0), (1, 0, 0), id="a copy"),
         pytest.param(",a", ",b", (1, 1, 0), (0, 0, 1), id="null keys match"),

@@ -27,7 +27,9 @@ def test_the_content_decides_the_format(pw, name, content, kind):
 
 
 def test_records_that_are_not_objects_have_one_column(pw):
-    assert pw.records(pw.write("t.json", '[1, "a", [2], null]')) == [{"$": v} for v in (1, "a", [2], None)]
+    assert pw.records(pw.write("t.json", '[1, "a", [2], null]')) == [
+        {"$": v} for v in (1, "a", [2], None)
+    ]
     assert pw.records(pw.write("t.jsonl", "[1]\n[2]\n")) == [{"$": [1]}, {"$": [2]}]
 
 
@@ -80,7 +82,8 @@ def test_every_line_is_validated_in_full(pw, record):
 
 
 @pytest.mark.parametrize(
-    "document", ["", "[", '[{"a":1}', '[{"a":1},', '[{"a":1},]', '[{"a":1}{"a":2}]', "[1] 2", "[,1]", '[{"a":']
+    "document",
+    ["", "[", '[{"a":1}', '[{"a":1},', '[{"a":1},]', '[{"a":1}{"a":2}]', "[1] 2", "[,1]", '[{"a":'],
 )
 def test_a_document_must_be_whole(pw, document):
     assert pw.failure(pw.write("t.json", document))["reason"] == "MALFORMED_INPUT"

@@ -71,7 +71,11 @@ def test_an_interrupted_scan_shows_progress_and_leaves_nothing(pw, slow_parquet,
     wait_for(lambda: b"Capturing" in os.read(ours, 4096))
     scan.send_signal(number)
     scan.communicate()
-    assert (scan.returncode, is_running(worker), list(pw.folder.iterdir())) == (128 + number, False, [])
+    assert (scan.returncode, is_running(worker), list(pw.folder.iterdir())) == (
+        128 + number,
+        False,
+        [],
+    )
 
 
 def test_ctrl_c_ends_a_wait_for_standard_input(pw):
@@ -83,7 +87,9 @@ def test_ctrl_c_ends_a_wait_for_standard_input(pw):
 
 def test_the_worker_has_a_deadline_and_a_memory_limit(pw, slow_parquet):
     assert pw.failure(slow_parquet, "--max", "timeout_ms=50")["reason"] == "WORKER_TIMEOUT"
-    hungry = pw.parquet("t.parquet", {"v": ["x" * (100 << 20)]}, compression="zstd", write_statistics=False)
+    hungry = pw.parquet(
+        "t.parquet", {"v": ["x" * (100 << 20)]}, compression="zstd", write_statistics=False
+    )
     failure = pw.failure(hungry, "--max", "memory_bytes=128MiB")
     assert (failure["reason"], "--max memory_bytes" in failure["remedy"]) == ("OUT_OF_MEMORY", True)
     assert pw.scan(hungry).status == 0
@@ -91,8 +97,17 @@ def test_the_worker_has_a_deadline_and_a_memory_limit(pw, slow_parquet):
 
 def test_frame_and_output_limits_bound_rows_but_not_digests_or_staged_files(pw):
     old, new = pw.parquet("a.parquet", {"v": range(2000)}), pw.parquet("b.parquet", {"v": [-1]})
-    assert pw.scan(old, "--retain", "value", "--max", "frame_bytes=1", "--max", "output_bytes=1").status == 0
-    assert pw.diff(old, new, "--max", "frame_bytes=1000", "--rows-to", "r.csv").counts == (1, 2000, 0)
+    assert (
+        pw.scan(
+            old, "--retain", "value", "--max", "frame_bytes=1", "--max", "output_bytes=1"
+        ).status
+        == 0
+    )
+    assert pw.diff(old, new, "--max", "frame_bytes=1000", "--rows-to", "r.csv").counts == (
+        1,
+        2000,
+        0,
+    )
     for limit in ("frame_bytes", "output_bytes"):
         assert limit in pw.diff(old, new, "--max", f"{limit}=50").json["unknowns"][0]["detail"]
 
@@ -100,7 +115,10 @@ def test_frame_and_output_limits_bound_rows_but_not_digests_or_staged_files(pw):
 def test_a_full_disk_is_a_clear_error_and_stores_nothing_partial(pw):
     name = pw.write("t.csv", "v\n" + "".join(f"{n}\n" for n in range(50_000)))
     reply = pw.scan(
-        name, "--retain", "record", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10**5, 10**5))
+        name,
+        "--retain",
+        "record",
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10**5, 10**5)),
     )
     assert (reply.status, reply.snapshot["reason"]) == (4, "OUT_OF_SPACE")
     assert not (pw.folder / ".pipewhy/objects").exists()
@@ -114,11 +132,15 @@ THEIRS = "import pyarrow.parquet as pq; assert pq.read_table('a.parquet').num_ro
 def test_it_shares_a_process_with_pyarrow_and_exits_cleanly(pw, steps):
     pw.parquet("a.parquet", {"v": [1, 2]})
     pw.write("b.csv", "v\n3\n")
-    done = subprocess.run([sys.executable, "-c", "\n".join(steps)], cwd=pw.folder, capture_output=True)
+    done = subprocess.run(
+        [sys.executable, "-c", "\n".join(steps)], cwd=pw.folder, capture_output=True
+    )
     assert (done.returncode, done.stderr) == (0, b"")
 
 
 def test_the_package_imports_no_data_library(pw):
-    code = "import sys, pipewhy; print(pipewhy.__version__, {'pyarrow', 'numpy'} & set(sys.modules))"
+    code = (
+        "import sys, pipewhy; print(pipewhy.__version__, {'pyarrow', 'numpy'} & set(sys.modules))"
+    )
     out = subprocess.check_output([sys.executable, "-c", code], text=True)
     assert out == pw("--version").out.split()[1] + " set()\n"

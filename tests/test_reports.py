@@ -50,7 +50,10 @@ def test_colour_is_for_terminals_and_yields_to_no_color(pw, pair):
 def test_data_cannot_steer_the_terminal(pw):
     evil = "\x1b[2J\x9b\u202e\a"
     pw.compare(f"id,{evil}\n1,a\n", f"id,{evil}\n1,{evil}\n")
-    for reply in (pw("diff", "old.csv", "new.csv", "-k", "id"), pw("diff", "old.csv", "new.csv", "-k", "x")):
+    for reply in (
+        pw("diff", "old.csv", "new.csv", "-k", "id"),
+        pw("diff", "old.csv", "new.csv", "-k", "x"),
+    ):
         assert not set(reply.out + reply.err) & set("\x1b\x9b\u202e\a")
         assert "\\u001b[2J" in reply.out + reply.err
 
@@ -81,14 +84,21 @@ def test_columns_can_be_chosen_or_ignored(pw):
 
 def test_limit_bounds_the_samples_and_not_the_counts(pw):
     reply = pw.compare("a\n", "a\n" + "1\n" * 9, "--limit", "2")
-    assert (reply.counts, [sample["new_row"] for sample in reply.json["samples"]]) == ((9, 0, 0), [1, 2])
+    assert (reply.counts, [sample["new_row"] for sample in reply.json["samples"]]) == (
+        (9, 0, 0),
+        [1, 2],
+    )
 
 
 @pytest.mark.parametrize("form", ["text", "json", "csv"])
 def test_no_values_shows_none(pw, form):
     pw.compare("k,v\nSECRET1,SECRET\nSECRET2,1\nSECRET2,1\n", "k,v\nSECRET1,SECRET?\nSECRET3,1\n")
     reply = pw("diff", "old.csv", "new.csv", "-k", "k", "--no-values", "--format", form)
-    assert (reply.status, "changed" in reply.out, "SECRET" in reply.out + reply.err) == (1, True, False)
+    assert (reply.status, "changed" in reply.out, "SECRET" in reply.out + reply.err) == (
+        1,
+        True,
+        False,
+    )
 
 
 def test_csv_for_a_spreadsheet_runs_no_formula_and_rows_to_is_exact(pw):
@@ -107,7 +117,9 @@ def test_rows_keep_their_types(pw):
     for name in ("r.parquet", "r.jsonl"):
         assert pw("diff", old, new, "-k", "id", "--rows-to", name).status == 1
     rows = pq.read_table(pw.folder / "r.parquet").to_pylist()
-    assert [(row["change"], row["old.v"], row["new.l"], row["changed_columns"]) for row in rows] == [
+    assert [
+        (row["change"], row["old.v"], row["new.l"], row["changed_columns"]) for row in rows
+    ] == [
         ("changed", Decimal("1.10"), [1], ["v"]),
         ("removed", None, None, []),
         ("added", None, [2], []),
@@ -119,15 +131,23 @@ def test_a_diff_beyond_its_memory_gives_the_same_rows(pw):
     old = {n: f"value {n}" for n in range(120_000)}
     new = {n + 100: old.get(n + 100, "new") + "!" * (n % 2) for n in old}
     shuffled = random.Random(3).sample(list(new.items()), len(new))
-    pw.compare(*("id,v\n" + "".join(f"{k},{v}\n" for k, v in rows) for rows in (old.items(), shuffled)))
+    pw.compare(
+        *("id,v\n" + "".join(f"{k},{v}\n" for k, v in rows) for rows in (old.items(), shuffled))
+    )
     for name, limit in (("big.jsonl", "1GiB"), ("small.jsonl", "1MiB")):
-        reply = pw.diff("old.csv", "new.csv", "-k", "id", "--memory-limit", limit, "--rows-to", name)
+        reply = pw.diff(
+            "old.csv", "new.csv", "-k", "id", "--memory-limit", limit, "--rows-to", name
+        )
         assert reply.counts == (100, 100, 59_950)
     text = (pw.folder / "small.jsonl").read_text()
     assert text == (pw.folder / "big.jsonl").read_text()
     changed = [row for row in map(json.loads, text.splitlines()) if row["change"] == "changed"]
-    assert all(row["new"] == {"id": row["old"]["id"], "v": row["old"]["v"] + "!"} for row in changed)
-    spilled = pw.diff("old.csv", "new.csv", "--memory-limit", "1MiB", env={"TMPDIR": "/no/such/folder"})
+    assert all(
+        row["new"] == {"id": row["old"]["id"], "v": row["old"]["v"] + "!"} for row in changed
+    )
+    spilled = pw.diff(
+        "old.csv", "new.csv", "--memory-limit", "1MiB", env={"TMPDIR": "/no/such/folder"}
+    )
     assert (spilled.status, "/no/such/folder" in spilled.out) == (4, True)
 
 

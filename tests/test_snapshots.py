@@ -20,7 +20,9 @@ def capture(pw, content, *flags):
 
 
 def between(pw, old, new, scan_flags, *diff_flags):
-    return pw.diff(capture(pw, old, *scan_flags.split()), capture(pw, new, *scan_flags.split()), *diff_flags)
+    return pw.diff(
+        capture(pw, old, *scan_flags.split()), capture(pw, new, *scan_flags.split()), *diff_flags
+    )
 
 
 @pytest.mark.parametrize("older", ["dataset", "record", "value", "file"])
@@ -32,14 +34,19 @@ def test_any_mix_tells_what_its_poorer_side_can(pw, older, newer):
         return capture(pw, content, "-k", "id", "--retain", retention)
 
     old = side(older, OLD, "a.csv")
-    same = pw.diff(old, side(newer, "price;id;item\n3;3;rivet\n2;2;nut\n1.0;1;bolt\n", "b.csv"), "-k", "id")
+    same = pw.diff(
+        old, side(newer, "price;id;item\n3;3;rivet\n2;2;nut\n1.0;1;bolt\n", "b.csv"), "-k", "id"
+    )
     assert (same.status, same.counts, same.json["unknowns"]) == (0, (0, 0, 0), [])
 
     reply = pw.diff(old, side(newer, NEW, "b.csv"), "-k", "id")
     assert (reply.status, reply.json["verdict"]) == (1, "different")
     assert reply.counts == (UNKNOWN if "dataset" in (older, newer) else (1, 1, 1))
     if {older, newer} <= {"value", "file"}:
-        assert (reply.json["columns"], reply.json["unknowns"]) == ([{"name": "price", "changed": 1}], [])
+        assert (reply.json["columns"], reply.json["unknowns"]) == (
+            [{"name": "price", "changed": 1}],
+            [],
+        )
     else:
         assert {"name": "price", "changed": None} in reply.json["columns"]
         assert "--retain" in reply.json["unknowns"][0]["remedy"]
@@ -78,7 +85,9 @@ WIDER = "id,item,price,tax\n1,bolt,1.0,0\n2,nut,2,0\n3,rivet,3,0\n"
         ("id,item,price\n2,nut,2\n1,bolt,1.0\n3,rivet,3\n", "", "--ordered", 1, (0, 0, 0)),
     ],
 )
-def test_hashes_answer_only_what_they_were_taken_for(pw, new, scan_flags, diff_flags, status, counts):
+def test_hashes_answer_only_what_they_were_taken_for(
+    pw, new, scan_flags, diff_flags, status, counts
+):
     reply = between(pw, OLD, new, scan_flags + " --retain record", *diff_flags.split())
     assert (reply.status, reply.counts) == (status, counts)
     assert reply.json["unknowns"] or None not in counts
@@ -101,7 +110,9 @@ def test_profiles_that_differ_are_unknown_without_values(pw):
 def test_values_answer_any_question_and_open_in_pyarrow(pw):
     assert between(pw, OLD, RESPELLED, "--retain value", "--profile", "logical").status == 0
     assert between(pw, OLD, NEW, "--retain value -k id", "-k", "item").counts == (1, 1, 1)
-    tables = [pa.ipc.open_file(path).read_all() for path in pw.folder.glob(".pipewhy/objects/*/*.arrow")]
+    tables = [
+        pa.ipc.open_file(path).read_all() for path in pw.folder.glob(".pipewhy/objects/*/*.arrow")
+    ]
     assert ["1.5", "2", "4"] in [table["price"].to_pylist() for table in tables]
 
 
@@ -115,13 +126,19 @@ def test_lower_retentions_store_no_value(pw, retention):
 
 def test_a_failed_source_does_not_stop_the_others(pw):
     reply = pw.scan(pw.write("bad.csv", "a,b\n1\n"), pw.write("good.csv", OLD))
-    assert (reply.status, [s["status"] for s in reply.json["snapshots"]]) == (4, ["UNAVAILABLE", "COMPLETE"])
+    assert (reply.status, [s["status"] for s in reply.json["snapshots"]]) == (
+        4,
+        ["UNAVAILABLE", "COMPLETE"],
+    )
     reply = pw.diff("bad@latest", "bad@latest")
     assert (reply.status, reply.json["verdict"], reply.counts) == (4, "unknown", UNKNOWN)
 
 
 def test_refs_and_tags(pw):
-    ids = [pw.scan(pw.write(name, f"v\n{v}\n")).snapshot["id"] for name, v in [("a.csv", 1), ("a.csv", 2), ("b.csv", 3)]]
+    ids = [
+        pw.scan(pw.write(name, f"v\n{v}\n")).snapshot["id"]
+        for name, v in [("a.csv", 1), ("a.csv", 2), ("b.csv", 3)]
+    ]
 
     def shown(name):
         return pw.json("show", name).json.get("id")
@@ -144,7 +161,12 @@ def test_log_says_when_a_source_changed(pw):
     for content in (OLD, OLD, "a,b\n1\n", NEW):
         capture(pw, content, "--tag", "nightly")
     log = pw.json("log", "t").json["snapshots"]
-    assert [(entry["scan"], entry["changed"]) for entry in log] == [(4, True), (3, None), (2, False), (1, None)]
+    assert [(entry["scan"], entry["changed"]) for entry in log] == [
+        (4, True),
+        (3, None),
+        (2, False),
+        (1, None),
+    ]
     assert log[0]["tags"] == ["nightly"]
     first = pw.json("log", "--limit", "1").json
     assert (first["snapshots"], first["more"]) == (log[:1], True)
@@ -153,13 +175,18 @@ def test_log_says_when_a_source_changed(pw):
 def test_scans_at_the_same_time_lose_nothing(pw):
     names = [pw.write(f"{n}.csv", OLD) for n in range(8)]
     command = [pw.command, "scan", "--retain", "value", "--tag", "all"]
-    scans = [subprocess.Popen([*command, name], cwd=pw.folder, stdout=subprocess.DEVNULL) for name in names]
+    scans = [
+        subprocess.Popen([*command, name], cwd=pw.folder, stdout=subprocess.DEVNULL)
+        for name in names
+    ]
     assert [scan.wait() for scan in scans] == [0] * 8
     assert sorted(entry["scan"] for entry in pw.json("log").json["snapshots"]) == list(range(1, 9))
     assert sorted(pw.json("tag").json["tags"][0]["snapshots"]) == names
 
 
-@pytest.mark.parametrize("pattern", ["objects/*/*.arrow", "objects/*/*.hashes", "snapshots/*/*.json"])
+@pytest.mark.parametrize(
+    "pattern", ["objects/*/*.arrow", "objects/*/*.hashes", "snapshots/*/*.json"]
+)
 def test_damage_gives_unknown(pw, pattern):
     snapshot = capture(pw, OLD, "--retain", "value", "-k", "id")
     (path,) = (pw.folder / ".pipewhy").glob(pattern)

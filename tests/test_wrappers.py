@@ -29,13 +29,20 @@ def test_every_member_of_a_compressed_file_is_read(pw, codec):
 
 
 def test_inflation_is_bounded(pw):
-    bomb = pw.write("t.csv.zst", CODECS["zstd"](b"a" * 99 + b"\n") + CODECS["zstd"]((b"1" * 99 + b"\n") * 10**5) * 10**4)
+    bomb = pw.write(
+        "t.csv.zst",
+        CODECS["zstd"](b"a" * 99 + b"\n") + CODECS["zstd"]((b"1" * 99 + b"\n") * 10**5) * 10**4,
+    )
     assert "inflation_ratio" in pw.failure(bomb)["remedy"]
 
 
 def test_standard_input_and_pipes(pw):
     pw.write("a.csv", TEXT)
-    assert pw.diff("a.csv", "-", "-k", "id", stdin=gzip.compress(TEXT + b"x,y\n")).counts == (1, 0, 0)
+    assert pw.diff("a.csv", "-", "-k", "id", stdin=gzip.compress(TEXT + b"x,y\n")).counts == (
+        1,
+        0,
+        0,
+    )
     parquet = pw.parquet("t.parquet", {"a": [1]})
     assert pw.diff("-", parquet, stdin=(pw.folder / parquet).read_bytes()).status == 0
     assert pw.scan("-", "--name", "feed", stdin=TEXT).snapshot["source"] == "feed"

@@ -78,7 +78,9 @@ def fuzz(name: str, seconds: str) -> bool:
     with log.open("w") as output:
         # The system's allocator, so that ASan sees Arrow's buffers too.
         environment = {**os.environ, "ARROW_DEFAULT_MEMORY_POOL": "system"}
-        done = subprocess.run([BUILD / f"lib/{name}_fuzz", corpus, *flags], stderr=output, env=environment)
+        done = subprocess.run(
+            [BUILD / f"lib/{name}_fuzz", corpus, *flags], stderr=output, env=environment
+        )
     print(f"{name}: {log.read_text(errors='replace').splitlines()[-1]} (see {log})", flush=True)
     return done.returncode == 0
 

@@ -41,6 +41,7 @@ struct Arguments {
   std::optional<std::uint64_t> limit;
   std::string rows_to;
   bool no_values = false;
+  bool no_findings = false;
   bool force = false;
   bool remove = false;
 };

@@ -100,6 +100,7 @@ class Invocation {
     DiffRequest request{.operands = {operands_[0], operands_[1]},
                         .options = {.criteria = arguments_.criteria,
                                     .show_values = !arguments_.no_values,
+                                    .findings = !arguments_.no_findings && !spreadsheet,
                                     .suggest_key = arguments_.format == ReportFormat::kText,
                                     .keep_rows = spreadsheet || !arguments_.rows_to.empty()},
                         .outputs = {arguments_.output, arguments_.rows_to}};

@@ -166,6 +166,11 @@ Flag LimitFlag(Text help) {
           [](Text value, Arguments& a) { a.limit = CountOf(value, 0, kUnlimited); }};
 }
 
+Flag NoFindingsFlag() {
+  return {"--no-findings", "", "Do not look for the rules behind the changes",
+          [](Text, Arguments& a) { a.no_findings = true; }};
+}
+
 CommandSyntax DiffSyntax() {
   FlagGroup reading = ReadingFlags();
   for (const int side : kBothSides) {
@@ -177,6 +182,7 @@ CommandSyntax DiffSyntax() {
   const FlagGroup rows{
       "Rows",
       {LimitFlag("How many rows of each kind to show (default: 5; as CSV, all)"),
+       NoFindingsFlag(),
        {"--rows-to", "FILE", "Write all differing rows, exactly, as .csv, .jsonl or .parquet",
         [](Text value, Arguments& a) { a.rows_to = value; }}}};
   return {"diff",

@@ -29,6 +29,7 @@ struct DiffOptions {
   Criteria criteria;
   std::uint64_t samples = 5;  // Of each kind of differing row.
   bool show_values = true;
+  bool findings = true;
   bool suggest_key = false;
   bool keep_rows = false;  // Whether to return all the differing rows.
   int threads = 1;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/tables.h"
+#include "explain/explain.h"
 #include "store/refs.h"
 
 namespace pipewhy {
@@ -76,7 +77,7 @@ Comparison Diff(const Workspace& workspace, const DiffRequest& request) {
   options.criteria = Override(standing, options.criteria);
   options.threads = workspace.resources.threads;
   options.memory_limit = workspace.resources.memory_limit;
-  return Compare(operands, options);
+  return CompareAndExplain(operands, options);
 }
 
 }  // namespace pipewhy

@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "model/description.h"
+#include "model/finding.h"
 #include "model/modes.h"
 #include "model/value.h"
 
@@ -200,6 +201,7 @@ struct DiffResult {
   std::vector<ColumnChanges> columns;          // Those with changes, or that may have some.
   std::vector<std::string> differing_columns;  // Whose contents differ, in any row.
   Sides<std::optional<DuplicateKeys>> duplicates;
+  std::vector<Finding> findings;  // The most telling first.
   std::vector<SampleRow> samples;
   std::vector<std::string> notes;
   std::vector<Problem> unknowns;

@@ -2,44 +2,10 @@
 
 #include "base/json_codec.h"
 #include "base/sha256.h"
+#include "report/json_parts.h"
 
 namespace pipewhy {
 namespace {
-
-std::string Report(const std::string& kind, const Json& fields) {
-  Json report{{"format", "pipewhy." + kind}, {"version", 1}};
-  report.update(fields);
-  return Dump(report, 2) + '\n';
-}
-
-/// Values are strings, so that no reader rounds a number. An absent one is left out.
-Json CellsJson(const Cells& cells) {
-  Json::object_t object;
-  for (const auto& [name, value] : cells) {
-    if (value.kind != Value::Kind::kAbsent)
-      object.emplace_back(name, value.missing() ? Json() : Json(ToText(value)));
-  }
-  return object;
-}
-
-Json SampleJson(const SampleRow& sample) {
-  Json json{{"change", Encode(sample.change)},
-            {"old_row", Encode(sample.position.older)},
-            {"new_row", Encode(sample.position.newer)},
-            {"columns", sample.changed_columns}};
-  if (!sample.key.empty()) json["key"] = CellsJson(sample.key);
-  if (!sample.cells.older.empty()) json["old"] = CellsJson(sample.cells.older);
-  if (!sample.cells.newer.empty()) json["new"] = CellsJson(sample.cells.newer);
-  return json;
-}
-
-Json DuplicatesJson(const std::optional<DuplicateKeys>& duplicates) {
-  if (!duplicates) return nullptr;
-  Json samples = Json::array();
-  for (const auto& [key, rows] : duplicates->samples)
-    samples.push_back({{"key", CellsJson(key)}, {"rows", rows}});
-  return {{"keys", duplicates->keys}, {"rows", duplicates->rows}, {"samples", samples}};
-}
 
 Json SnapshotJson(const Snapshot& snapshot) {
   const Description& description = snapshot.description;
@@ -72,31 +38,10 @@ Json SnapshotJson(const Snapshot& snapshot) {
 
 }  // namespace
 
-std::string ToJson(const DiffResult& result) {
-  Json samples = Json::array();
-  for (const SampleRow& sample : result.samples) samples.push_back(SampleJson(sample));
-  return Report("diff", {{"verdict", Encode(result.verdict)},
-                         {"rows", Encode(result.rows)},
-                         {"schema", Encode(result.schema)},
-                         {"columns", Encode(result.columns)},
-                         {"findings", Json::array()},
-                         {"unknowns", Encode(result.unknowns)},
-                         {"old", Encode(result.sides.older)},
-                         {"new", Encode(result.sides.newer)},
-                         {"profile", Encode(result.profile)},
-                         {"key", result.key},
-                         {"key_origin", result.key.empty() ? Json() : Encode(result.key_origin)},
-                         {"ordered", result.ordered},
-                         {"reordered", Encode(result.reordered)},
-                         {"ignored", result.ignored},
-                         {"tolerances", Encode(result.tolerances)},
-                         {"within_tolerance", Encode(result.within_tolerance)},
-                         {"differing_columns", result.differing_columns},
-                         {"duplicate_keys",
-                          {{"old", DuplicatesJson(result.duplicates.older)},
-                           {"new", DuplicatesJson(result.duplicates.newer)}}},
-                         {"samples", samples},
-                         {"notes", result.notes}});
+std::string Report(const std::string& kind, const Json& fields) {
+  Json report{{"format", "pipewhy." + kind}, {"version", 1}};
+  report.update(fields);
+  return Dump(report, 2) + '\n';
 }
 
 std::string ToJson(const ScanResult& result) {

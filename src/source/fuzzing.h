@@ -4,6 +4,7 @@
 // on which the backends agree.
 
 #include <arrow/record_batch.h>
+#include <arrow/type.h>
 
 #include <cstdint>
 #include <cstdlib>

@@ -1,0 +1,68 @@
+#include "base/json_codec.h"
+#include "report/json.h"
+#include "report/json_parts.h"
+
+namespace pipewhy {
+namespace {
+
+/// Values are strings, so that no reader rounds a number. An absent one is left out.
+Json CellsJson(const Cells& cells) {
+  Json::object_t object;
+  for (const auto& [name, value] : cells) {
+    if (value.kind != Value::Kind::kAbsent)
+      object.emplace_back(name, value.missing() ? Json() : Json(ToText(value)));
+  }
+  return object;
+}
+
+Json SampleJson(const SampleRow& sample) {
+  Json json{{"change", Encode(sample.change)},
+            {"old_row", Encode(sample.position.older)},
+            {"new_row", Encode(sample.position.newer)},
+            {"columns", sample.changed_columns}};
+  if (!sample.key.empty()) json["key"] = CellsJson(sample.key);
+  if (!sample.cells.older.empty()) json["old"] = CellsJson(sample.cells.older);
+  if (!sample.cells.newer.empty()) json["new"] = CellsJson(sample.cells.newer);
+  return json;
+}
+
+Json DuplicatesJson(const std::optional<DuplicateKeys>& duplicates) {
+  if (!duplicates) return nullptr;
+  Json samples = Json::array();
+  for (const auto& [key, rows] : duplicates->samples)
+    samples.push_back({{"key", CellsJson(key)}, {"rows", rows}});
+  return {{"keys", duplicates->keys}, {"rows", duplicates->rows}, {"samples", samples}};
+}
+
+}  // namespace
+
+Json DiffJson(const DiffResult& result) {
+  Json samples = Json::array();
+  for (const SampleRow& sample : result.samples) samples.push_back(SampleJson(sample));
+  return {{"verdict", Encode(result.verdict)},
+          {"rows", Encode(result.rows)},
+          {"schema", Encode(result.schema)},
+          {"columns", Encode(result.columns)},
+          {"findings", Encode(result.findings)},
+          {"unknowns", Encode(result.unknowns)},
+          {"old", Encode(result.sides.older)},
+          {"new", Encode(result.sides.newer)},
+          {"profile", Encode(result.profile)},
+          {"key", result.key},
+          {"key_origin", result.key.empty() ? Json() : Encode(result.key_origin)},
+          {"ordered", result.ordered},
+          {"reordered", Encode(result.reordered)},
+          {"ignored", result.ignored},
+          {"tolerances", Encode(result.tolerances)},
+          {"within_tolerance", Encode(result.within_tolerance)},
+          {"differing_columns", result.differing_columns},
+          {"duplicate_keys",
+           {{"old", DuplicatesJson(result.duplicates.older)},
+            {"new", DuplicatesJson(result.duplicates.newer)}}},
+          {"samples", samples},
+          {"notes", result.notes}};
+}
+
+std::string ToJson(const DiffResult& result) { return Report("diff", DiffJson(result)); }
+
+}  // namespace pipewhy

@@ -1,0 +1,17 @@
+#pragma once
+
+// What the JSON reports share.
+
+#include <string>
+
+#include "base/json.h"
+#include "model/diff_result.h"
+
+namespace pipewhy {
+
+/// `fields` under the format "pipewhy.KIND" and its version, as text.
+std::string Report(const std::string& kind, const Json& fields);
+
+Json DiffJson(const DiffResult& result);
+
+}  // namespace pipewhy

@@ -1,0 +1,90 @@
+"""Runs clang-format, ruff, mypy and clang-tidy. With --fix, only reformats.
+
+A clean clang-tidy result is cached under a digest of everything that it depends on.
+"""
+
+import hashlib
+import json
+import os
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / "build/release"
+CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "pipewhy-tidy"
+FORMAT, TIDY = "clang-format-22", "clang-tidy-22"
+
+
+def run(*command: str | Path) -> bool:
+    return subprocess.run(command, cwd=ROOT).returncode == 0
+
+
+def cpp_files(*suffixes: str) -> list[Path]:
+    paths = (path for folder in ("src", "include", "python") for path in (ROOT / folder).rglob("*"))
+    return sorted(path for path in paths if path.suffix in suffixes)
+
+
+@cache
+def digest(path: Path) -> bytes:
+    return hashlib.sha256(path.read_bytes()).digest()
+
+
+@cache
+def tidy_setup() -> bytes:
+    return subprocess.check_output([TIDY, "--version"]) + digest(ROOT / ".clang-tidy")
+
+
+@cache
+def compile_flags() -> dict[Path, list[str]]:
+    flags = {}
+    for entry in json.loads((BUILD / "compile_commands.json").read_text()):
+        words = shlex.split(entry["command"])
+        flags[Path(entry["file"])] = [
+            w for w in words[1 : words.index("-o")] if not w.startswith("-f")
+        ]
+    return flags
+
+
+def tidy(source: Path) -> bool:
+    # The fuzz targets are not in this build. A test sees every header that they do.
+    flags = compile_flags().get(source) or compile_flags()[ROOT / "src/base/pipeline_test.cc"]
+    listed = subprocess.check_output(["c++", *flags, "-M", source], cwd=BUILD, text=True)
+    key = hashlib.sha256(tidy_setup() + " ".join(flags).replace(str(ROOT), "").encode())
+    for name in shlex.split(listed.replace("\\\n", " "))[1:]:
+        key.update(digest(BUILD / name))
+    stamp = CACHE / key.hexdigest()
+    if stamp.exists():
+        return True
+    done = subprocess.run(
+        [TIDY, "--quiet", source, "--", *flags], cwd=BUILD, capture_output=True, text=True
+    )
+    if done.returncode != 0:
+        print(done.stdout or done.stderr, flush=True)
+        return False
+    stamp.touch()
+    return True
+
+
+def main() -> bool:
+    python = sys.executable, "-m"
+    if sys.argv[1:] == ["--fix"]:
+        return run(FORMAT, "-i", *cpp_files(".cc", ".h")) and run(*python, "ruff", "format")
+    results = [
+        run(FORMAT, "--dry-run", "--Werror", *cpp_files(".cc", ".h")),
+        run(*python, "ruff", "format", "--check"),
+        run(*python, "ruff", "check"),
+        run(*python, "mypy"),
+    ]
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        tidied = list(pool.map(tidy, cpp_files(".cc")))
+    print(f"clang-tidy: {sum(tidied)} of {len(tidied)} files are clean")
+    return all(results + tidied)
+
+
+if __name__ == "__main__":
+    sys.exit(not main())
