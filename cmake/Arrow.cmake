@@ -27,7 +27,7 @@ foreach(name arrow parquet)
   endif()
   cmake_path(GET original FILENAME ${name}_soname)
   set(copy ${PIPEWHY_RUNTIME_DIR}/libpipewhy_${name}.so)
-  if(${original} IS_NEWER_THAN ${copy})
+  if(${original} IS_NEWER_THAN ${copy} OR ${CMAKE_CURRENT_LIST_FILE} IS_NEWER_THAN ${copy})
     file(COPY_FILE ${original} ${copy}.new)
     # One edit a call: patchelf 0.14 mixes up the names when it is given both.
     execute_process(COMMAND ${PATCHELF} --set-soname libpipewhy_${name}.so ${copy}.new
@@ -35,6 +35,9 @@ foreach(name arrow parquet)
     if(name STREQUAL parquet)
       execute_process(
         COMMAND ${PATCHELF} --replace-needed ${arrow_soname} libpipewhy_arrow.so ${copy}.new
+        COMMAND_ERROR_IS_FATAL ANY)
+      execute_process(
+        COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_LIST_DIR}/hide_bundled_symbols.py ${copy}.new
         COMMAND_ERROR_IS_FATAL ANY)
     endif()
     file(RENAME ${copy}.new ${copy})

@@ -1,5 +1,6 @@
 #include "fingerprint/backend.h"
 
+#include <arrow/array/array_base.h>
 #include <arrow/json/from_string.h>
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
