@@ -9,7 +9,7 @@ build: $(VENV)/.ready
 	$(PYTHON) -m pip install --quiet --no-build-isolation --no-deps --force-reinstall \
 	  --config-settings=build-dir=$(BUILD) --config-settings=cmake.args=--preset=release .
 
-test: build
+test: build $(VENV)/lineage/.ready
 	ctest --preset release --parallel $$(nproc) --no-tests=error --progress
 	$(PYTHON) -m pytest
 
@@ -39,4 +39,9 @@ $(VENV)/.ready: requirements-dev.txt tools/install-packages
 	python3 -m venv $(VENV)
 	$(PYTHON) -m pip install --quiet 'pip>=23.1'
 	$(PYTHON) -m pip install --quiet --requirement requirements-dev.txt
+	touch $@
+
+$(VENV)/lineage/.ready: requirements-lineage.txt | $(VENV)/.ready
+	python3 -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --requirement requirements-lineage.txt
 	touch $@

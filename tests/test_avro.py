@@ -241,3 +241,10 @@ def test_each_limit(pw, limit, too_low):
     declare(pw, settings=f"limits = {{ {limit} = {too_low}, batch_records = 3 }}")
     assert f"{limit} = " in pw.failure()["detail"]
     assert pw.scan("--max", f"{limit}={too_low * 100}").status == 0
+
+
+def test_records_of_the_same_shape_in_a_union_stay_apart(pw):
+    schema = record_of([record_of("int") | {"name": name} for name in ("Created", "Deleted")])
+    old, new = (avro(schema, [{"v": (name, {"v": 1})}]) for name in ("Created", "Deleted"))
+    assert pw.compare(old, new, extension="avro").status == 1
+    assert pw.records("new.avro") == [{"v": {"Deleted": {"v": 1}}}]

@@ -171,3 +171,15 @@ def test_bad_numpy_files_are_refused(pw):
     content = (pw.folder / npy(pw, "t.npy", np.arange(9))).read_bytes()
     for damaged in (content[:-1], content + b"\0", content[:40], content.replace(b"(9,)", b"(-9)")):
         assert pw.failure(pw.write("t.npy", damaged))["reason"] == "MALFORMED_INPUT"
+
+
+def test_members_of_one_type_in_a_union_stay_apart(pw):
+    def length(unit):
+        members = [pa.array([5]), pa.array([5])]
+        return pa.table(
+            {"v": pa.UnionArray.from_sparse(pa.array([unit], pa.int8()), members, ["cm", "inch"])}
+        )
+
+    assert pw.diff(ipc(pw, "a.arrow", length(0)), ipc(pw, "b.arrow", length(1))).status == 1
+    twins = pa.StructArray.from_arrays([pa.array([1]), pa.array([2])], ["a", "a"])
+    assert pw.failure(ipc(pw, "c.arrow", pa.table({"v": twins})))["reason"] == "MALFORMED_INPUT"

@@ -145,3 +145,18 @@ def test_init_writes_a_configuration_that_scans(pw):
         (n, "value") for n in (1, 2, None, 2)
     ]
     assert [pw("init", "d").status, pw("init", "d", "--force").status] == [2, 0]
+
+
+def test_settings_cannot_hide_a_difference_by_mistake(pw):
+    pw.compare("id,amount\n1,10\n", "id,amount\n1,99\n")
+    pw.configure('path = "old.csv"\ncolumns = ["amout"]')
+    assert pw.diff("data", "new.csv").status == 2
+    pw.configure('path = "old.csv"\n[sources.other]\npath = "new.csv"\nignore = ["amount"]')
+    assert pw.diff("data", "other").status == pw.diff("other", "data").status == 1
+
+
+@pytest.mark.parametrize("retention", ["dataset", "value"])
+def test_a_snapshot_remembers_which_columns_were_chosen(pw, retention):
+    pw.scan(pw.write("a.csv", "a,b\n1,2\n"), "--columns", "a", "--retain", retention)
+    reply = pw.diff("a@latest", pw.write("b.csv", "a,b,c\n1,3,4\n"))
+    assert (reply.status, reply.json["ignored"]) == (0, ["b", "c"])

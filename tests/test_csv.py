@@ -137,3 +137,31 @@ def test_a_bad_file_is_placed_and_quotes_no_value(pw, content, reason, says):
 def test_an_empty_file_differs_from_a_table(pw):
     reply = pw.compare(CLEAN, "", "-k", "id")
     assert (reply.status, reply.counts) == (1, (0, 3, 0))
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "id,amount\n1,{}\n\nregion,total,count\nEU,30,2\nUS,0,0\n",
+        "name,city,\nAnn,{},\n,,\nCy,Paris,check this\nDi,Bern,\n",
+        "name,{},\n,,\nCy,Paris,check this\nDi,Bern,too\n",
+        "tags\n{}\nred|green\n",
+        "tags\n{}\nred|green|blue\nx|y|z\n",
+        "my tags\n{} one\nred|green\nplain\n",
+    ],
+)
+def test_what_could_be_data_is_never_taken_for_a_title(pw, template):
+    assert pw.compare(template.format("old"), template.format("new")).status in (1, 4)
+
+
+def test_options_that_would_discard_data_are_refused(pw):
+    assert pw.compare("a,b\n1,2\n", "a,b\n1,3\n", "--skip-rows", "5").status == 4
+    for lossy in ("%d/%m/%Y %H:%M %Z", "%d/%m/%Y %H:%M %p", "%F %T.%f"):
+        assert pw.diff("old.csv", "new.csv", "--date-format", lossy).status == 2
+    name = pw.write("t.csv", "d\n2024011\n20240102\n")
+    assert pw.records(name, "--date-format", "%Y%m%d") == [{"d": "2024011"}, {"d": "2024-01-02"}]
+
+
+def test_a_file_is_read_as_it_was_for_its_own_snapshot(pw):
+    pw.scan(pw.write("t.csv", "v\n1,5\nNA\n"), "--null", "NA", "--decimal-comma")
+    assert pw.diff("t@latest", "t.csv").status == pw.diff("t.csv", "t@latest").status == 0

@@ -99,3 +99,12 @@ def test_a_bad_part_fails_the_dataset_and_is_named(pw):
     assert pw.failure("p/*.avro")["reason"] == "SOURCE_NOT_FOUND"
     pw.write("p/_delta_log/0.json", "{}")
     assert pw.failure("p")["reason"] == "UNSUPPORTED_SOURCE"
+
+
+def test_parts_unify_over_empty_lists_but_not_with_strangers(pw):
+    pw.parquet("p/1.parquet", {"a": [[]]})
+    pw.parquet("p/2.parquet", {"a": [["x"]]})
+    assert pw.records("p") == [{"a": []}, {"a": ["x"]}]
+    pw.write("q/0.csv", "a,b\n1,2\n")
+    pw.write("q/1.csv", "3,4\n")
+    assert "part 1.csv" in pw.failure("q")["detail"]

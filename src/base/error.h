@@ -43,6 +43,7 @@ enum class Reason : std::uint8_t {
   kValuesNotRetained,
   kRecordsNotRetained,
   kIncomparable,
+  kLineageIncomplete,
   kInterrupted,
   kOutputClosed,
   kInternalError,
@@ -59,8 +60,8 @@ constexpr auto Spellings(Reason /*unused*/) {
        "UNSUPPORTED_CODEC",    "LIMIT_EXCEEDED",        "OUT_OF_MEMORY",
        "WORKER_DIED",          "WORKER_TIMEOUT",        "STORE_DAMAGED",
        "STORE_TOO_NEW",        "NOT_CAPTURED",          "VALUES_NOT_RETAINED",
-       "RECORDS_NOT_RETAINED", "INCOMPARABLE",          "INTERRUPTED",
-       "OUTPUT_CLOSED",        "INTERNAL_ERROR"});
+       "RECORDS_NOT_RETAINED", "INCOMPARABLE",          "LINEAGE_INCOMPLETE",
+       "INTERRUPTED",          "OUTPUT_CLOSED",         "INTERNAL_ERROR"});
 }
 
 /// A failure or a gap in knowledge, as a value: what it is, and what would resolve it.

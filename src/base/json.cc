@@ -31,6 +31,8 @@ std::string Dump(const Json& json, int indent) {
 
 std::string DumpSorted(const Json& json) { return Dump(Sorted(json)); }
 
+Json ParseUnordered(std::string_view text) { return nlohmann::json::parse(text); }
+
 Settings::Settings(const Json& table, std::string path, const std::vector<std::string>& known_keys)
     : table_(table), path_(std::move(path)) {
   if (!table.is_object()) throw Error(Reason::kInvalidConfiguration, path_ + " must be a table");

@@ -22,6 +22,9 @@ std::string Dump(const Json& json, int indent = -1);
 /// The compact text of `json` with every object's keys sorted: equal values give equal text.
 std::string DumpSorted(const Json& json);
 
+/// Parses into objects sorted by key. Json::parse takes quadratic time on an object with many.
+Json ParseUnordered(std::string_view text);
+
 /// Reads the settings in one table of a configuration. A key that is unknown, missing or of the
 /// wrong type is an INVALID_CONFIGURATION error that names it.
 class Settings {

@@ -82,6 +82,13 @@ std::string Join(const std::vector<std::string>& parts, std::string_view separat
   return joined;
 }
 
+std::string Listed(std::vector<std::string> names, std::size_t most) {
+  if (names.size() <= most) return Join(names);
+  const std::size_t more = names.size() - most;
+  names.resize(most);
+  return fmt::format("{} and {} more", Join(names), Grouped(more));
+}
+
 bool Contains(const std::vector<std::string>& list, std::string_view item) {
   return std::find(list.begin(), list.end(), item) != list.end();
 }
@@ -133,13 +140,7 @@ std::string Suggest(std::string_view typed, const std::vector<std::string>& cand
   }
   if (nearest != nullptr) return fmt::format("Did you mean '{}'?", *nearest);
   if (candidates.empty()) return {};
-  constexpr std::size_t kListed = 20;
-  auto listed = candidates;
-  if (listed.size() > kListed) {
-    listed.resize(kListed);
-    listed.push_back(fmt::format("and {} more", candidates.size() - kListed));
-  }
-  return fmt::format("Choose from: {}.", Join(listed));
+  return fmt::format("Choose from: {}.", Listed(candidates));
 }
 
 }  // namespace pipewhy

@@ -17,6 +17,8 @@ std::string LowerAscii(std::string_view text);
 std::string_view Trim(std::string_view text);
 std::vector<std::string> Split(std::string_view text, char separator);
 std::string Join(const std::vector<std::string>& parts, std::string_view separator = ", ");
+/// Joined with commas, and beyond `most` of them, counted: "a, b and 7 more".
+std::string Listed(std::vector<std::string> names, std::size_t most = 20);
 bool Contains(const std::vector<std::string>& list, std::string_view item);
 
 /// Reads decimal digits and nothing else.

@@ -18,7 +18,7 @@ namespace {
 using Words = std::vector<std::string>;
 
 std::string Usage(const CommandSyntax& command) {
-  return fmt::format("pipewhy {} {} [OPTIONS]", command.name, command.operands);
+  return fmt::format("pipewhy {} [OPTIONS] {}", command.name, command.operands);
 }
 
 std::string Overview() {
@@ -152,7 +152,8 @@ void ParseArguments(std::vector<std::string> words, Arguments& arguments) {
   const std::size_t count = arguments.operands.size();
   if (count < command.least_operands || count > command.most_operands) {
     throw Error(Reason::kInvalidArgument,
-                fmt::format("{} takes {}, but was given {}", command.name, command.operands,
+                fmt::format("{} takes {}, but was given {}", command.name,
+                            command.operands.empty() ? "no operands" : command.operands,
                             Counted(count, "operand")),
                 count > command.most_operands && command.name == "diff"
                     ? "Put a glob in quotes, so that the shell leaves it alone."

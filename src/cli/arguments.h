@@ -9,9 +9,9 @@
 
 namespace pipewhy {
 
-enum class ReportFormat : std::uint8_t { kText, kJson, kCsv };
+enum class ReportFormat : std::uint8_t { kText, kJson, kCsv, kMarkdown, kDot, kMermaid };
 constexpr auto Spellings(ReportFormat /*unused*/) {
-  return std::to_array<std::string_view>({"text", "json", "csv"});
+  return std::to_array<std::string_view>({"text", "json", "csv", "markdown", "dot", "mermaid"});
 }
 
 enum class ColorChoice : std::uint8_t { kAuto, kAlways, kNever };
@@ -40,6 +40,11 @@ struct Arguments {
   std::optional<std::string> name;
   std::optional<std::uint64_t> limit;
   std::string rows_to;
+  Sides<std::string> refs{"latest~1", "latest"};
+  std::optional<std::string> ref;
+  std::vector<Allowance> allowed;
+  std::optional<std::string> column;
+  std::vector<std::string> key_values;
   bool no_values = false;
   bool no_findings = false;
   bool force = false;

@@ -98,6 +98,12 @@ FlagGroup ReadingFlags() {
         [](Text value, Arguments& a) { AddOption(Setting(value), a.read_options); }}}};
 }
 
+Flag ProfileFlag() {
+  return {"--profile", "PROFILE",
+          "strict (default), or logical: by value, whatever the type or spelling",
+          [](Text value, Arguments& a) { a.criteria.profile = Choose<Profile>(value); }};
+}
+
 FlagGroup EqualityFlags(bool with_tolerances) {
   FlagGroup group{
       "What counts as a difference",
@@ -106,9 +112,7 @@ FlagGroup EqualityFlags(bool with_tolerances) {
           a.criteria.auto_key = value == "auto";
           if (!a.criteria.auto_key) AddNames(value, a.criteria.key);
         }},
-       {"--profile", "PROFILE",
-        "strict (default), or logical: by value, whatever the type or spelling",
-        [](Text value, Arguments& a) { a.criteria.profile = Choose<Profile>(value); }},
+       ProfileFlag(),
        {"--ordered", "", "Row order counts", [](Text, Arguments& a) { a.criteria.ordered = true; }},
        {"--columns", "COLUMNS", "Only these columns and the key",
         [](Text value, Arguments& a) { AddNames(value, a.criteria.columns.only); }},
@@ -214,6 +218,56 @@ CommandSyntax ScanSyntax() {
           "  pipewhy scan --tag good\n"};
 }
 
+void AddAllowances(Text value, Arguments& arguments) {
+  for (const auto& name : Split(value, ',')) arguments.allowed.push_back(ParseAllowance(name));
+}
+
+CommandSyntax CheckSyntax() {
+  const FlagGroup gate{
+      "Options",
+      {{"--against", "REF", "The baseline: a tag, latest~N or a folder (default: latest)",
+        [](Text value, Arguments& a) { a.ref = value; }},
+       {"--allow", "WHAT", "append, new_columns or both, for every source", AddAllowances},
+       ProfileFlag(),
+       LimitFlag("How many rows of each kind to show (default: 5)"),
+       NoFindingsFlag()}};
+  return {"check",
+          "Fail if the configured sources differ from a baseline",
+          "[SOURCE ...]",
+          0,
+          SIZE_MAX,
+          {gate, CommonFlags({"text", "json", "csv", "markdown"})},
+          "  pipewhy check --against good --allow append\n  pipewhy check && pipewhy scan\n"};
+}
+
+CommandSyntax LineageSyntax() {
+  const FlagGroup options{"Options",
+                          {{"--at", "REF", "Show the lineage that those snapshots kept",
+                            [](Text value, Arguments& a) { a.ref = value; }},
+                           {"--replace", "", "With import: forget what was imported before",
+                            [](Text, Arguments& a) { a.force = true; }}}};
+  return {"lineage",
+          "Show lineage, or import it from OpenLineage or dbt",
+          "[NAME | import FILE ...]",
+          0,
+          SIZE_MAX,
+          {options, CommonFlags({"text", "json", "dot", "mermaid"})},
+          "  pipewhy lineage daily_revenue\n  pipewhy lineage import target/manifest.json "
+          "target/run_results.json\n"};
+}
+
+std::vector<FlagGroup> InvestigationFlags() {
+  return {{"Options",
+           {{"--from", "REF", "A tag, latest~N or a folder (default: latest~1)",
+             [](Text value, Arguments& a) { a.refs.older = value; }},
+            {"--to", "REF", "The same (default: latest)",
+             [](Text value, Arguments& a) { a.refs.newer = value; }},
+            ProfileFlag(),
+            LimitFlag("How many incidents to show in full (default: 10)"),
+            NoFindingsFlag()}},
+          CommonFlags({"text", "json", "csv", "markdown", "dot"})};
+}
+
 }  // namespace
 
 const std::vector<CommandSyntax>& Commands() {
@@ -235,8 +289,15 @@ const std::vector<CommandSyntax>& Commands() {
        "[SOURCE]",
        0,
        1,
-       {{"Options", {LimitFlag("How many to list (default: 50)")}}, CommonFlags()},
-       "  pipewhy log orders\n"},
+       {{"Options",
+         {LimitFlag("How many to list (default: 50)"),
+          {"--column", "NAME", "Say when this column first changed",
+           [](Text value, Arguments& a) { a.column = value; }},
+          {"-k,--key", "VALUES", "Say when the row with this key first changed",
+           [](Text value, Arguments& a) { AddNames(value, a.key_values); }}}},
+        CommonFlags()},
+       "  pipewhy log orders\n  pipewhy log orders --column amount\n  pipewhy log orders --key "
+       "1042\n"},
       {"show",
        "Describe a snapshot",
        "SNAPSHOT",
@@ -253,6 +314,13 @@ const std::vector<CommandSyntax>& Commands() {
          {{"-d,--delete", "", "Remove the tag", [](Text, Arguments& a) { a.remove = true; }}}},
         CommonFlags()},
        "  pipewhy tag good\n  pipewhy tag good orders@latest~2\n"},
+      CheckSyntax(),
+      LineageSyntax(),
+      {"incidents", "Group what changed under where it started", "", 0, 0, InvestigationFlags(),
+       "  pipewhy incidents --from good --to latest\n  pipewhy incidents --from /backups/monday "
+       "--to .\n"},
+      {"why", "Follow one dataset's change to where it entered", "NAME", 1, 1, InvestigationFlags(),
+       "  pipewhy why daily_revenue --from good --to latest\n"},
   };
   return kCommands;
 }

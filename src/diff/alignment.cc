@@ -48,7 +48,7 @@ class Aligner {
     });
     for (const Column* column : unmatched_) matches_.push_back({{column, nullptr}});
     IndexNames();
-    ChooseKey(key_optional || criteria_.lenient);
+    ChooseKey(key_optional);
     ChooseColumns();
     ChooseTolerances();
     return Collect();
@@ -109,7 +109,8 @@ class Aligner {
       }
       const int lacking = match != nullptr && match->columns.older != nullptr ? 1 : 0;
       if (schemas_[lacking].columns.empty()) return;  // There is nothing on that side to pair.
-      if (!optional) RequireColumn(typed, schemas_[lacking].Names(), "key", names_[lacking]);
+      if (!optional && !criteria_.lenient)
+        RequireColumn(typed, schemas_[lacking].Names(), "key", names_[lacking]);
       alignment_.notes.push_back(
           fmt::format("Rows are not paired, because the key '{}' is not on both sides.", typed));
       return;
@@ -124,7 +125,7 @@ class Aligner {
     const auto& [only, ignore] = criteria_.columns;
     for (Match& match : matches_) match.chosen = only.empty() || match.key;
     for (const auto& typed : only) {
-      if (Match* match = Find(typed, "columns", criteria_.lenient)) match->chosen = true;
+      if (Match* match = Find(typed, "columns", false)) match->chosen = true;
     }
     for (const auto& typed : ignore) {
       Match* match = Find(typed, "ignore", criteria_.lenient);

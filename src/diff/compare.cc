@@ -28,10 +28,11 @@ Profile DefaultProfile(const Sides<Operand>& operands) {
       .value_or(Profile::kStrict);
 }
 
-std::vector<std::string> LeftOut(const Snapshot& snapshot) {
+/// The columns that were chosen if `chosen`, or else those that were ignored.
+std::vector<std::string> ChoiceOf(const Snapshot& snapshot, bool chosen) {
   std::vector<std::string> names;
   for (const auto& [name, rule] : snapshot.plan.rules) {
-    if (!rule.in_row) names.push_back(name);
+    if (rule.in_row == chosen && snapshot.plan.others_in_row != chosen) names.push_back(name);
   }
   return names;
 }
@@ -47,7 +48,12 @@ void Complete(const Sides<Operand>& operands, Criteria& criteria, DiffResult& re
     result.key_origin = KeyOrigin::kSnapshot;
   }
   if (criteria.columns.empty()) {
-    criteria.columns.ignore = Agreed(operands, LeftOut).value_or(std::vector<std::string>());
+    for (const bool chosen : {true, false}) {
+      (chosen ? criteria.columns.only : criteria.columns.ignore) =
+          Agreed(operands, [&](const Snapshot& snapshot) {
+            return ChoiceOf(snapshot, chosen);
+          }).value_or(std::vector<std::string>());
+    }
     std::erase_if(criteria.columns.ignore, [&](const std::string& name) {
       return MatchName(name, criteria.key).has_value();
     });

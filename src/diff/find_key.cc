@@ -50,6 +50,7 @@ bool IsNamedLikeKey(const std::string& name) {
 
 std::optional<std::string> FindKey(const Sides<Operand>& operands, const Alignment& alignment,
                                    const DiffOptions& options) {
+  if (alignment.pairs.size() < 2) return std::nullopt;  // No cell would be left to change.
   Sides<Batch> first;
   for (const int side : kBothSides) operands[side].table->Preview(&first[side]);
   std::vector<ColumnPair> candidates = alignment.pairs;

@@ -20,8 +20,8 @@ struct Criteria {
   bool ordered = false;
   ColumnChoice columns;  // By default that of the snapshots.
   Tolerances tolerances;
-  /// Names of columns that no side has, and a key that one side lacks, are passed over. This is for
-  /// standing settings, to which the loss of a column is news and not a mistake.
+  /// For standing settings, to which the loss of a column is news and not a mistake: a key that one
+  /// side lacks is passed over, and so is an ignored column or a tolerance that neither has.
   bool lenient = false;
 };
 

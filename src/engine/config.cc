@@ -129,19 +129,31 @@ Lineage ReadLineage(const Settings& settings) {
   if (!root && !inputs && complete == true) {
     throw settings.Invalid("lineage_complete", "needs inputs, or root = true");
   }
-  if (!root && !inputs) return {};
-  Lineage lineage{Coverage::kComplete, {}, inputs.value_or(Strings())};
-  if (complete == false)
-    lineage = {Coverage::kPartial, {"LINEAGE_DECLARED_INCOMPLETE"}, lineage.inputs};
+  if (!root && !inputs && !complete) return {};
+  Lineage lineage = Lineage::Complete();
+  for (const auto& input : inputs.value_or(Strings()))
+    lineage.Add({input, {}, {{EvidenceKind::kDeclared, settings.PathOf("inputs")}}});
+  if (complete == false) lineage.Limit(Coverage::kPartial, "LINEAGE_DECLARED_INCOMPLETE");
   return lineage;
+}
+
+std::map<std::string, Strings> ReadReads(const Settings& settings) {
+  std::map<std::string, Strings> reads;
+  const Json* json = settings.Find("reads");
+  if (json == nullptr) return reads;
+  Strings names;  // Without declared inputs, they are those of an import.
+  for (const auto& entry : json->items()) names.push_back(entry.key());
+  const Settings inputs(*json, settings.PathOf("reads"), settings.Texts("inputs").value_or(names));
+  for (const auto& name : names) reads[name] = inputs.Require(&Settings::Texts, name);
+  return reads;
 }
 
 SourceConfig ReadSource(const std::string& name, const Json& json,
                         const std::filesystem::path& folder) {
   static const Strings kKeys = [] {
-    Strings keys{"path",    "source_id", "schema",  "limits",          "worker", "key",
-                 "profile", "retain",    "ordered", "columns",         "ignore", "abs_tol",
-                 "rel_tol", "root",      "inputs",  "lineage_complete"};
+    Strings keys{"path",   "source_id",        "schema",  "limits", "worker",  "key",     "profile",
+                 "retain", "ordered",          "columns", "ignore", "abs_tol", "rel_tol", "root",
+                 "inputs", "lineage_complete", "reads",   "code",   "aliases", "allow"};
     for (const auto& option : ReadOptionShapes()) keys.push_back(option.first);
     return keys;
   }();
@@ -154,7 +166,13 @@ SourceConfig ReadSource(const std::string& name, const Json& json,
                       .written_path = WrittenPath(settings, folder),
                       .criteria = ReadCriteria(settings),
                       .retention = settings.Choice<Retention>("retain"),
-                      .lineage = ReadLineage(settings)};
+                      .lineage = ReadLineage(settings),
+                      .reads = ReadReads(settings),
+                      .code = settings.Texts("code").value_or(Strings()),
+                      .aliases = settings.Texts("aliases").value_or(Strings())};
+  for (const auto& allowance : settings.Texts("allow").value_or(Strings())) {
+    For(settings.PathOf("allow"), [&] { source.allowed.push_back(ParseAllowance(allowance)); });
+  }
   source.spec.path = folder / source.written_path;
   ReadSpec(settings, source.spec);
   return source;
@@ -162,7 +180,7 @@ SourceConfig ReadSource(const std::string& name, const Json& json,
 
 void ReadConfig(const Json& json, Config& config) {
   constexpr std::uint64_t kSchemaVersion = 1;
-  const auto folder = std::filesystem::path(config.path).parent_path();
+  const std::filesystem::path folder = config.folder();
   const Settings settings(json, "", {"schema_version", "profile", "retain", "store", "sources"});
   if (settings.Count("schema_version").value_or(kSchemaVersion) != kSchemaVersion) {
     throw settings.Invalid("schema_version", "must be 1", "A later version needs a newer PipeWhy.");
@@ -181,6 +199,7 @@ void ReadConfig(const Json& json, Config& config) {
   for (const auto& entry : sources->items()) {
     SourceConfig& source =
         config.sources.emplace_back(ReadSource(entry.key(), entry.value(), folder));
+    config.positions[source.name] = config.sources.size() - 1;
     if (!source.criteria.profile) source.criteria.profile = config.profile;
     if (!source.retention) source.retention = config.retention;
   }
@@ -197,9 +216,17 @@ Config Config::Load(const std::optional<std::string>& path) {
 }
 
 const SourceConfig* Config::Find(const std::string& name) const {
-  const auto found = std::find_if(sources.begin(), sources.end(),
-                                  [&](const auto& source) { return source.name == name; });
-  return found == sources.end() ? nullptr : &*found;
+  const auto found = positions.find(name);
+  return found == positions.end() ? nullptr : &sources[found->second];
+}
+
+std::string Config::folder() const { return std::filesystem::path(path).parent_path(); }
+
+Allowance ParseAllowance(const std::string& name) {
+  if (name == "appends") return Allowance::kAppend;
+  if (const auto allowance = FromName<Allowance>(Join(Split(name, '-'), "_"))) return *allowance;
+  throw Error(Reason::kInvalidConfiguration, fmt::format("'{}' cannot be allowed", name),
+              Suggest(name, Names<Allowance>()));
 }
 
 std::vector<std::string> Config::SourceNames() const {

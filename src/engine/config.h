@@ -1,11 +1,12 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "diff/options.h"
-#include "model/lineage.h"
+#include "model/investigation.h"
 #include "model/source_spec.h"
 
 namespace pipewhy {
@@ -20,7 +21,11 @@ struct SourceConfig {
   SourceSpec spec;
   Criteria criteria;
   std::optional<Retention> retention;
-  Lineage lineage;
+  Lineage lineage;  // As declared.
+  std::map<std::string, std::vector<std::string>> reads;
+  std::vector<std::string> code;
+  std::vector<std::string> aliases;
+  std::vector<Allowance> allowed;
 };
 
 /// A pipewhy.toml: see docs/configuration.md. Loading one opens no source.
@@ -29,13 +34,19 @@ struct Config {
   std::string store = kDefaultStore;
   std::optional<Profile> profile;
   std::optional<Retention> retention;
-  std::vector<SourceConfig> sources;  // In the order written.
+  std::vector<SourceConfig> sources;             // In the order written.
+  std::map<std::string, std::size_t> positions;  // In `sources`, by name.
 
   /// The file at `path`; without one, that in the current folder if there is any.
   static Config Load(const std::optional<std::string>& path);
 
   const SourceConfig* Find(const std::string& name) const;
   std::vector<std::string> SourceNames() const;
+  /// What its paths are relative to. Empty for the current folder.
+  std::string folder() const;
 };
+
+/// Also takes the plural, and a hyphen for the underscore. Throws INVALID_CONFIGURATION.
+Allowance ParseAllowance(const std::string& name);
 
 }  // namespace pipewhy

@@ -13,28 +13,50 @@ namespace {
 
 struct Side {
   Operand operand;
-  std::optional<Criteria> configured;
+  std::string source;
 };
 
 Side OpenSnapshot(const Workspace& workspace, const std::string& name) {
   try {
     Snapshot snapshot = ResolveSnapshot(workspace.store, name);
-    const SourceConfig* source = workspace.config.Find(snapshot.source);
-    return {SnapshotOperand(std::move(snapshot), name, workspace),
-            source != nullptr ? std::optional(source->criteria) : std::nullopt};
+    std::string source = snapshot.source;
+    return {SnapshotOperand(std::move(snapshot), name, workspace), std::move(source)};
   } catch (const Error& error) {
     if (!error.LeavesUnknown()) throw;
     return {{.name = name, .failure = error.problem()}};
   }
 }
 
-Side OpenSource(const Workspace& workspace, const DiffRequest& request, int side) {
+Side OpenSource(const Workspace& workspace, const DiffRequest& request, int side,
+                const Snapshot* other) {
   const std::string& name = request.operands[side];
-  const SourceConfig source = workspace.SourceFor(name, request.read_options[side]);
+  SourceConfig source = workspace.SourceFor(name, request.read_options[side]);
+  // A file is read as it was for its own snapshot, unless there are other orders.
+  if (other != nullptr && other->source == source.name &&
+      workspace.config.Find(source.name) == nullptr && request.read_options[side].empty()) {
+    source.spec.text = other->text_options;
+  }
   ProtectInput(source.spec.path, request.outputs);
-  const bool configured = workspace.config.Find(source.name) != nullptr;
   return {SourceOperand(source.spec, name == "-" ? "stdin" : source.spec.path, workspace.resources),
-          configured ? std::optional(source.criteria) : std::nullopt};
+          source.name};
+}
+
+/// What one source overlooks says nothing of another, so two different ones share only a key.
+DiffOptions OptionsFor(const Workspace& workspace, const std::vector<std::string>& sources,
+                       const DiffOptions& given) {
+  if (sources.empty() || sources.front() == sources.back())
+    return workspace.OptionsFor(sources.empty() ? "" : sources[0], given);
+  const Criteria& first = workspace.config.Find(sources.front())->criteria;
+  const Criteria& second = workspace.config.Find(sources.back())->criteria;
+  Criteria shared{.profile = first.profile == second.profile ? first.profile : std::nullopt,
+                  .key = first.key.empty() ? second.key : first.key,
+                  .ordered = first.ordered || second.ordered,
+                  .lenient = true};
+  if (first.columns.only == second.columns.only && first.columns.ignore == second.columns.ignore)
+    shared.columns = first.columns;
+  DiffOptions options = workspace.OptionsFor("", given);
+  options.criteria = Override(shared, given.criteria);
+  return options;
 }
 
 }  // namespace
@@ -55,17 +77,27 @@ void ProtectInput(const std::string& input, const std::vector<std::string>& outp
   }
 }
 
+void ProtectWorkspace(const Workspace& workspace, std::vector<std::string> outputs) {
+  std::erase_if(outputs, [](const std::string& output) { return !IdentityOf(output); });
+  ProtectInput(workspace.config.path, outputs);
+  for (const SourceConfig& source : workspace.config.sources)
+    ProtectInput(source.spec.path, outputs);
+}
+
 Comparison Diff(const Workspace& workspace, const DiffRequest& request) {
   if (request.operands == Sides<std::string>{"-", "-"}) {
     throw Error(Reason::kInvalidArgument, "only one side can be standard input");
   }
   Sides<Operand> operands;
-  Criteria standing{.profile = workspace.config.profile};
-  for (const int side : kBothSides) {
+  std::vector<std::string> configured;
+  // A snapshot first, because it may say how to read the file.
+  for (const int side :
+       IsSnapshot(workspace, request.operands.newer) ? std::array{1, 0} : kBothSides) {
     const std::string& name = request.operands[side];
-    Side opened = IsSnapshot(workspace, name) ? OpenSnapshot(workspace, name)
-                                              : OpenSource(workspace, request, side);
-    if (opened.configured) standing = *opened.configured;
+    Side opened = IsSnapshot(workspace, name)
+                      ? OpenSnapshot(workspace, name)
+                      : OpenSource(workspace, request, side, operands[1 - side].snapshot.get());
+    if (workspace.config.Find(opened.source) != nullptr) configured.push_back(opened.source);
     operands[side] = std::move(opened.operand);
     if (request.options.keep_rows && !operands[side].table && !operands[side].failure) {
       throw Error(Reason::kInvalidArgument,
@@ -73,11 +105,7 @@ Comparison Diff(const Workspace& workspace, const DiffRequest& request) {
                   "Scan with --retain value, or ask for text or JSON.");
     }
   }
-  DiffOptions options = request.options;
-  options.criteria = Override(standing, options.criteria);
-  options.threads = workspace.resources.threads;
-  options.memory_limit = workspace.resources.memory_limit;
-  return CompareAndExplain(operands, options);
+  return CompareAndExplain(operands, OptionsFor(workspace, configured, request.options));
 }
 
 }  // namespace pipewhy

@@ -45,6 +45,13 @@ std::string DateFormatOf(const ReadOption& option) {
     throw Invalid(option,
                   "Give a strptime format with a year, such as %d/%m/%Y or '%d.%m.%Y %H:%M'.");
   }
+  // strptime would read these and then drop what they say.
+  if (has("%Z") || has("%f") || ((has("%p") || has("%P")) && !has("%I") && !has("%l")) ||
+      (has("%M") && !has("%H") && !has("%I") && !has("%k") && !has("%l"))) {
+    throw Invalid(
+        option,
+        "%Z and %f are not supported, %p needs %I, and %M needs an hour. %z reads an offset.");
+  }
   return option.value;
 }
 

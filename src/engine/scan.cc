@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "diff/find_key.h"
+#include "engine/lineage.h"
 #include "engine/tables.h"
 #include "model/temporal.h"
 #include "store/refs.h"
@@ -31,6 +32,7 @@ class Capturer {
                       .source_id = source_.source_id,
                       .location = source_.written_path,
                       .captured_at = Now(),
+                      .text_options = spec.text,
                       .lineage = source_.lineage,
                       .retention = source_.retention.value_or(Retention::kDataset),
                       .backend = workspace_.resources.backend,
@@ -59,8 +61,8 @@ class Capturer {
   HashPlan Plan(const std::shared_ptr<SourceTable>& table, HashPlan plan) {
     if (criteria_.key.empty() && !criteria_.auto_key && criteria_.columns.empty()) return plan;
     Schema schema = table->Preview(nullptr).schema;
-    // A column that is named may first appear further down, and one that is not must be left out.
-    if (schema.open && (!criteria_.columns.only.empty() || !Missing(schema).empty())) {
+    // A column that is named may first appear further down.
+    if (schema.open && !Missing(schema).empty()) {
       schema = table->Hash({}, {}).description.schema;
     }
     if (schema.columns.empty()) return plan;
@@ -75,6 +77,10 @@ class Capturer {
     }
     plan.key = alignment.key;
     for (const auto& name : alignment.ignored) plan.rules[name] = {name, plan.profile, false};
+    if (criteria_.columns.only.empty()) return plan;
+    plan.others_in_row = false;
+    for (const ColumnPair& pair : alignment.pairs)
+      plan.rules[pair.names.newer] = {pair.names.newer, plan.profile, true};
     return plan;
   }
 
@@ -100,6 +106,9 @@ class Capturer {
     });
     if (!missing.empty())
       RequireColumn(missing[0], schema.Names(), "sources." + source_.name, source_.spec.path);
+    const auto lost = [&](const std::string& typed) { return Contains(all, typed); };
+    if (std::ranges::any_of(criteria_.key, lost)) criteria_.key.clear();
+    std::erase_if(criteria_.columns.only, lost);
     notes_.push_back(
         fmt::format("The configuration names {}, which the source no longer has.", Join(all)));
   }
@@ -161,10 +170,13 @@ ScanResult Scan(const Workspace& workspace, const ScanRequest& request) {
     throw Error(Reason::kInvalidArgument, "--name is empty");
   if (request.name) sources[0].name = sources[0].source_id = *request.name;
 
+  const LineageGraph lineage = SourceLineage(workspace);
   ScanResult result{.store = workspace.store.root(), .tag = request.tag};
   const Staging staging(workspace.store.root());  // Discarded unless committed.
   for (SourceConfig& source : sources) {
     source.criteria = Override(source.criteria, request.criteria);
+    if (const auto known = lineage.find(source.name); known != lineage.end())
+      source.lineage = known->second;
     if (request.retention) source.retention = request.retention;
     result.snapshots.push_back(Capturer(workspace, source).Run(staging));
   }

@@ -47,6 +47,16 @@ SourceConfig Workspace::SourceFor(const std::string& name_or_path,
   return source;
 }
 
+DiffOptions Workspace::OptionsFor(const std::string& source, DiffOptions given) const {
+  const SourceConfig* configured = config.Find(source);
+  given.criteria =
+      Override(configured != nullptr ? configured->criteria : Criteria{.profile = config.profile},
+               given.criteria);
+  given.threads = resources.threads;
+  given.memory_limit = resources.memory_limit;
+  return given;
+}
+
 Criteria Override(const Criteria& standing, const Criteria& given) {
   Criteria criteria = standing;
   if (given.profile) criteria.profile = given.profile;

@@ -29,6 +29,9 @@ struct Workspace {
   SourceConfig SourceFor(const std::string& name_or_path,
                          const std::vector<ReadOption>& options) const;
 
+  /// `given`, with these resources, and with the criteria of the source if it is configured.
+  DiffOptions OptionsFor(const std::string& source, DiffOptions given) const;
+
   Config config;
   Store store;
   Resources resources;

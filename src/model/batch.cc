@@ -3,6 +3,7 @@
 #include <arrow/array/array_primitive.h>
 #include <arrow/array/util.h>
 #include <arrow/compute/api_vector.h>
+#include <arrow/compute/cast.h>
 #include <arrow/io/memory.h>
 #include <arrow/ipc/reader.h>
 #include <arrow/ipc/writer.h>
@@ -43,6 +44,9 @@ Batch Conform(const Batch& batch, const SchemaPtr& schema) {
     if (!column || column->type_id() == arrow::Type::NA) {
       column = Unwrap(arrow::MakeArrayOfNull(field->type(), batch->num_rows()));
     }
+    // Lists of nulls, where other parts have lists of values.
+    if (!column->type()->Equals(field->type()))
+      column = Unwrap(arrow::compute::Cast(*column, field->type()));
     columns.push_back(std::move(column));
   }
   return arrow::RecordBatch::Make(schema, batch->num_rows(), std::move(columns));

@@ -27,7 +27,47 @@ struct HistoryEntry {
   std::optional<bool> changed;
 };
 
+enum class TraceEvent : std::uint8_t { kSame, kChanged, kAdded, kRemoved, kUnknown };
+constexpr auto Spellings(TraceEvent /*unused*/) {
+  return std::to_array<std::string_view>({"same", "changed", "added", "removed", "unknown"});
+}
+
+/// How a capture differs from the complete one before it.
+struct TraceStep {
+  std::uint64_t scan = 0;
+  std::string snapshot;
+  TraceEvent event = TraceEvent::kUnknown;
+
+  static void Fields(auto& self, auto&& visit) {
+    visit("scan", self.scan);
+    visit("snapshot", self.snapshot);
+    visit("event", self.event);
+  }
+};
+
+/// The history of one column or key.
+struct Trace {
+  std::string subject;
+  std::vector<TraceStep> steps;  // Oldest first, without those in which it is the same.
+  bool never_seen = false;
+
+  /// The first that is known, or null.
+  const TraceStep* FirstChange() const {
+    for (const TraceStep& step : steps) {
+      if (step.event != TraceEvent::kUnknown) return &step;
+    }
+    return nullptr;
+  }
+
+  static void Fields(auto& self, auto&& visit) {
+    visit("subject", self.subject);
+    visit("steps", self.steps);
+    visit("never_seen", self.never_seen);
+  }
+};
+
 struct History {
+  std::optional<Trace> trace;
   std::vector<HistoryEntry> entries;  // Newest first.
   bool more = false;
 };

@@ -13,6 +13,7 @@
 #include "model/digest.h"
 #include "model/lineage.h"
 #include "model/modes.h"
+#include "model/source_spec.h"
 
 namespace pipewhy {
 
@@ -49,6 +50,7 @@ struct Snapshot {
   std::string captured_at;
   std::optional<Problem> failure;  // If set, there is no description, digest or retained data.
   std::optional<std::string> schema_descriptor;
+  TextOptions text_options;
   Lineage lineage;
   Retention retention = Retention::kDataset;
   BackendKind backend = BackendKind::kCpu;
@@ -69,6 +71,7 @@ struct Snapshot {
     visit("captured_at", self.captured_at);
     visit("failure", self.failure);
     visit("schema_descriptor", self.schema_descriptor);
+    visit("text_options", self.text_options);
     visit("lineage", self.lineage);
     visit("retention", self.retention);
     visit("backend", self.backend);

@@ -20,13 +20,6 @@ std::string Percent(std::uint64_t part, std::uint64_t whole) {
   return fmt::format("{:.1f}%", percent);
 }
 
-std::string Listed(std::vector<std::string> names) {
-  if (names.size() <= kMostListed) return Join(names);
-  const std::size_t more = names.size() - kMostListed;
-  names.resize(kMostListed);
-  return fmt::format("{} and {} more", Join(names), Grouped(more));
-}
-
 std::string ToleranceText(const Tolerance& tolerance) {
   std::vector<std::string> bounds;
   if (tolerance.absolute) bounds.push_back("absolute " + *tolerance.absolute);

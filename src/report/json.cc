@@ -36,11 +36,18 @@ Json SnapshotJson(const Snapshot& snapshot) {
           {"lineage", Encode(snapshot.lineage)}};
 }
 
+Json TraceJson(const std::optional<Trace>& trace) {
+  if (!trace) return nullptr;
+  Json json = Encode(*trace);
+  json["first_change"] = trace->FirstChange() != nullptr ? Encode(*trace->FirstChange()) : Json();
+  return json;
+}
+
 }  // namespace
 
-std::string Report(const std::string& kind, const Json& fields) {
+std::string Report(const std::string& kind, Json fields) {
   Json report{{"format", "pipewhy." + kind}, {"version", 1}};
-  report.update(fields);
+  for (auto& [name, value] : fields.get_ref<Json::object_t&>()) report[name] = std::move(value);
   return Dump(report, 2) + '\n';
 }
 
@@ -60,7 +67,9 @@ std::string ToJson(const History& history) {
     snapshots.back().update(
         {{"scan", Encode(entry.scan)}, {"tags", entry.tags}, {"changed", Encode(entry.changed)}});
   }
-  return Report("log", {{"snapshots", snapshots}, {"more", history.more}});
+  return Report(
+      "log",
+      {{"snapshots", snapshots}, {"more", history.more}, {"trace", TraceJson(history.trace)}});
 }
 
 std::string ToJson(const HistoryEntry& entry) {

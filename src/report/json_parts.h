@@ -10,7 +10,7 @@
 namespace pipewhy {
 
 /// `fields` under the format "pipewhy.KIND" and its version, as text.
-std::string Report(const std::string& kind, const Json& fields);
+std::string Report(const std::string& kind, Json fields);
 
 Json DiffJson(const DiffResult& result);
 

@@ -37,7 +37,10 @@ class FileOutput final : public arrow::io::OutputStream {
   /// Throws the file's own error if it was the cause.
   void Require(const arrow::Status& status) const {
     if (failure_) throw Error(*failure_);
-    Check(status);
+    if (status.ok() || status.IsOutOfMemory()) return Check(status);
+    // Arrow's own message could quote a value.
+    throw Error(Reason::kUnsupportedType, "a value cannot be written as Parquet",
+                "Write .jsonl or .csv instead.");
   }
 
  private:

@@ -21,8 +21,38 @@ std::string When(const Snapshot& snapshot) {
 std::string LineageText(const Lineage& lineage) {
   std::string text(Name(lineage.coverage));
   if (!lineage.reasons.empty()) text += " (" + Join(lineage.reasons) + ")";
-  if (!lineage.inputs.empty()) return text + ", from " + Join(lineage.inputs);
+  if (!lineage.inputs.empty()) return text + ", from " + Listed(lineage.InputNames());
   return lineage.coverage == Coverage::kComplete ? text + ", a root" : text;
+}
+
+void WriteTrace(const Trace& trace, Page& page) {
+  std::vector<std::string> unknown;
+  std::vector<std::string> later;
+  const TraceStep* first = trace.FirstChange();
+  for (const TraceStep& step : trace.steps) {
+    if (step.event == TraceEvent::kUnknown) {
+      unknown.push_back(std::to_string(step.scan));
+    } else if (&step != first) {
+      later.push_back(fmt::format("{} ({})", step.scan, Name(step.event)));
+    }
+  }
+  page.Line();
+  if (first != nullptr) {
+    page.Line({{fmt::format("First {}change to {}: scan {} ({}), snapshot {}.",
+                            first == trace.steps.data() ? "" : "known ", trace.subject, first->scan,
+                            Name(first->event), first->snapshot.substr(0, 12)),
+                Tone::kBold}});
+  } else if (trace.never_seen) {
+    page.Line({{fmt::format("No capture has {}.", trace.subject), Tone::kBold}});
+  } else {
+    page.Line({{fmt::format("No {}change to {}.", unknown.empty() ? "" : "known ", trace.subject),
+                Tone::kBold}});
+  }
+  if (!later.empty()) page.Paragraph("Later scans: " + Listed(later), 0);
+  if (unknown.empty()) return;
+  page.Explain({"unknown", Tone::kYellow},
+               {.detail = "whether it changed in scan " + Listed(unknown),
+                .remedy = "Scan with a key and --retain value."});
 }
 
 }  // namespace
@@ -79,9 +109,9 @@ void Write(const ScanResult& result, Page& page) {
 void Write(const History& history, Page& page) {
   if (history.entries.empty())
     return page.Line({"There are no snapshots yet. `pipewhy scan` takes them."});
-  TextTable table{
-      .header = {"scan", "captured (UTC)", "source", "snapshot", "rows", "retained", "", "tags"},
-      .right_aligned = {0, 4}};
+  TextTable table{.header = {"scan", "captured (UTC)", "source", "snapshot", "rows", "retained",
+                             "state", "tags"},
+                  .right_aligned = {0, 4}};
   for (const auto& [snapshot, scan, tags, changed] : history.entries) {
     Span state;
     if (changed) state = *changed ? Span("changed", Tone::kYellow) : Span("same", Tone::kDim);
@@ -95,6 +125,7 @@ void Write(const History& history, Page& page) {
   }
   page.Table(table, 0);
   if (history.more) page.Line({{"There are older ones: raise --limit to see them.", Tone::kDim}});
+  if (history.trace) WriteTrace(*history.trace, page);
 }
 
 void Write(const HistoryEntry& entry, Page& page) {

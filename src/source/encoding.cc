@@ -60,6 +60,7 @@ std::optional<std::string> EncodingFromStart(std::string_view head) {
 
 /// Damaged UTF-8 must be an error and not a guess, so a fair share of valid sequences settles it.
 bool LooksLikeUtf8(std::string_view text) {
+  if (text == "\xc3" || text == "\xc2") return true;  // Cut short, rather than a last Ã or Â.
   std::size_t valid = 0;
   std::size_t invalid = 0;
   while (!text.empty()) {

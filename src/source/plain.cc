@@ -14,6 +14,8 @@
 #include <arrow/util/bitmap_ops.h>
 #include <fmt/core.h>
 
+#include <set>
+
 #include "model/field.h"
 #include "model/value.h"
 
@@ -189,6 +191,7 @@ class Plainer {
       fields.push_back(std::move(member.field));
       members.push_back(std::move(member.array));
     }
+    CheckColumnNames(arrow::Schema(fields).field_names());
     return Named(std::make_shared<arrow::StructArray>(arrow::struct_(fields), structs.length(),
                                                       members, Validity(structs)));
   }
@@ -196,9 +199,17 @@ class Plainer {
   PlainColumn Union(const arrow::Array& array) const {
     const auto& type = static_cast<const arrow::UnionType&>(*array.type());
     const auto data = array.data()->Copy();
+    std::set<Type::type> kinds;
+    for (const FieldPtr& member : type.fields()) kinds.insert(member->type()->id());
+    const bool lookalikes = kinds.size() < type.fields().size();
     arrow::FieldVector fields;
     for (auto& child : data->child_data) {
-      const PlainColumn member = Child(std::to_string(fields.size())).Of(arrow::MakeArray(child));
+      ArrayPtr values = arrow::MakeArray(child);
+      // Members whose values could be alike, such as cm and inches, stay apart by their names.
+      if (lookalikes)
+        values = Unwrap(arrow::StructArray::Make(
+            {values}, {type.field(static_cast<int>(fields.size()))->name()}));
+      const PlainColumn member = Child(std::to_string(fields.size())).Of(values);
       fields.push_back(member.field);
       child = member.array->data();
     }

@@ -28,7 +28,8 @@ std::string Write(const char* format, const T& value) {
 template <typename T>
 T Read(const char* format, std::string_view text, const std::string& path) {
   try {
-    const Json json = Json::parse(text);
+    constexpr std::size_t kLarge = 16 << 10;
+    const Json json = text.size() < kLarge ? Json::parse(text) : ParseUnordered(text);
     if (json.at("format") != format) throw Damaged(path, "is of another kind");
     if (json.at("version").get<std::uint64_t>() > kStoreVersion) throw TooNew(path);
     return Decode<T>(json);

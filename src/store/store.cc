@@ -107,10 +107,30 @@ void Store::PublishObjects(const Staging& staging, const Retained& retained) con
   }
 }
 
-std::uint64_t Store::Commit(const Staging& staging, std::vector<Snapshot>& snapshots) const {
-  CheckInterrupt();  // The last chance. What follows is short, and is finished.
+void Store::Mark(const Staging& staging) const {
   if (!IdentityOf(root_ + "/store.json")) Put(root_ + "/store.json", StoreMarker(), false);
   if (staging.made_root()) Put(root_ + "/.gitignore", "*\n", false);
+}
+
+File Store::Lock() const {
+  File lock = File::OpenToRead(root_);
+  lock.Lock();
+  return lock;
+}
+
+std::optional<std::string> Store::LoadLineage() const {
+  const std::string path = root_ + "/lineage.json";
+  return IdentityOf(path) ? std::optional(ReadWholeFile(path)) : std::nullopt;
+}
+
+void Store::SaveLineage(const Staging& staging, std::string_view text) const {
+  Mark(staging);
+  Put(root_ + "/lineage.json", text, true);
+}
+
+std::uint64_t Store::Commit(const Staging& staging, std::vector<Snapshot>& snapshots) const {
+  CheckInterrupt();  // The last chance. What follows is short, and is finished.
+  Mark(staging);
   SnapshotIds ids;
   for (Snapshot& snapshot : snapshots) {
     PublishObjects(staging, snapshot.retained);
@@ -168,8 +188,7 @@ std::optional<TagRecord> Store::LoadTag(const std::string& name) const {
 
 void Store::SetTag(const std::string& name, const std::vector<Snapshot>& snapshots) const {
   CheckTagName(name);
-  const File lock = File::OpenToRead(root_);  // Or two scans could each undo the other's sources.
-  lock.Lock();
+  const File lock = Lock();  // Or two scans could each undo the other's sources.
   TagRecord tag = LoadTag(name).value_or(TagRecord{});
   for (const Snapshot& snapshot : snapshots) {
     tag.snapshots[snapshot.source] = snapshot.id;

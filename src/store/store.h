@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/file.h"
 #include "model/snapshot.h"
 
 namespace pipewhy {
@@ -68,10 +69,18 @@ class Store {
   void SetTag(const std::string& name, const std::vector<Snapshot>& snapshots) const;
   void DeleteTag(const std::string& name) const;
 
+  /// The imported lineage, as its own layer writes it.
+  std::optional<std::string> LoadLineage() const;
+  void SaveLineage(const Staging& staging, std::string_view text) const;
+
+  /// For reading, changing and replacing a file. The store's folder must exist.
+  File Lock() const;
+
  private:
   std::string Path(std::string_view folder, std::string_view name) const;
   std::vector<std::string> List(std::string_view folder) const;
   static bool Put(const std::string& path, std::string_view bytes, bool replace);
+  void Mark(const Staging& staging) const;
   void PublishObjects(const Staging& staging, const Retained& retained) const;
 
   std::string root_;

@@ -116,10 +116,10 @@ class SchemaParser {
   }
 
   /// Returns the namespace of what is defined inside it.
-  std::string Define(const Json& json, const std::string& space, const Node& node) {
+  std::string Define(const Json& json, const std::string& space, Node& node) {
     const std::string name =
         FullName(Member(json, "name", &Json::is_string), TextOr(json, "namespace", space));
-    named_[name] = &node;
+    named_[node.name = name] = &node;
     const std::size_t dot = name.rfind('.');
     return dot == std::string::npos ? "" : name.substr(0, dot);
   }
@@ -152,7 +152,26 @@ class SchemaParser {
       if (node.children.back()->type == Type::kUnion) throw BadSchema("a union is inside a union");
       if (node.children.back()->type != Type::kNull) ++node.alternatives;
     }
+    NameLookalikes(node.children);
     return &node;
+  }
+
+  /// Two records with the same fields must stay apart. So where branches hold the same kind of
+  /// value, each named one goes inside a record whose one field has that name. It reads the same.
+  void NameLookalikes(std::vector<const Node*>& branches) {
+    const auto kind = [](const Node* branch) {
+      if (branch->type == Type::kRecord) return Type::kMap;
+      if (branch->type == Type::kEnum) return Type::kString;
+      return branch->type == Type::kFixed ? Type::kBytes : branch->type;
+    };
+    std::map<Type, int> counts;
+    for (const Node* branch : branches) ++counts[kind(branch)];
+    for (const Node*& branch : branches) {
+      if (branch->name.empty() || counts[kind(branch)] < 2) continue;
+      Node& wrapper = Add(Type::kRecord);
+      wrapper.names = {branch->name};
+      wrapper.children = {std::exchange(branch, &wrapper)};
+    }
   }
 
   const Node* Collection(Type type, const Json& items, const std::string& space) {

@@ -38,6 +38,7 @@ struct Node {
   std::int32_t scale = 0;
   std::vector<const Node*> children;  // Fields, branches, or the one type of item.
   std::vector<std::string> names;     // Of fields or symbols.
+  std::string name;                   // Of a record, enum or fixed.
   FieldPtr leaf;                      // Its Arrow form, if it has no children.
   std::size_t alternatives = 0;       // The branches of a union other than null.
 };

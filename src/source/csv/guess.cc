@@ -17,6 +17,7 @@ namespace {
 using Records = std::span<const SampleRecord>;
 
 constexpr std::size_t kLongestPreamble = 50;
+constexpr std::size_t kLongestTitle = 5;  // Without comments and blank lines.
 
 struct Fit {
   std::size_t records = 0;  // That have the commonest width.
@@ -55,18 +56,21 @@ bool LooksLikeHeader(const SampleRecord& record, bool sure) {
 bool IsComment(const SampleRecord& record) { return record.cells[0].starts_with('#'); }
 
 /// Whether `above`, which starts with a record that is not blank, is a title over `header`.
+/// Leaving out data would hide its changes, so whatever could be a table of its own is no title.
 bool IsTitle(Records above, const SampleRecord& header) {
-  const bool set_apart = above.back().filled() == 0;
-  const bool comments = std::all_of(above.begin(), above.end(), [](const SampleRecord& record) {
-    return record.filled() == 0 || IsComment(record);
-  });
-  if (set_apart || comments) return LooksLikeHeader(header, true);
-  const bool single_cells = std::all_of(above.begin(), above.end(), [](const SampleRecord& record) {
-    return record.extent() <= 1 || IsComment(record);
-  });
+  std::size_t lines = 0;
+  std::size_t words = 0;  // Lines of a single word, like the values of a column.
+  std::size_t rows = 0;   // Lines of several cells.
+  for (const SampleRecord& record : above) {
+    if (record.filled() == 0 || IsComment(record)) continue;
+    ++lines;
+    if (record.extent() > 1) rows += record.cells.size() == header.cells.size() ? 2 : 1;
+    if (record.extent() == 1 && record.cells[0].find(' ') == std::string::npos) ++words;
+  }
+  if (rows > 1 || words > 1 || lines > kLongestTitle) return false;
+  if (lines == 0 || above.back().filled() == 0) return LooksLikeHeader(header, true);
   // A single word over two fields is more likely a column whose values hold the delimiter.
-  const bool one_word = above.size() == 1 && above[0].cells[0].find(' ') == std::string::npos;
-  return single_cells && !(one_word && header.extent() == 2) && LooksLikeHeader(header, false);
+  return rows == 0 && (words == 0 || header.extent() > 2) && LooksLikeHeader(header, false);
 }
 
 }  // namespace
@@ -88,6 +92,9 @@ std::size_t GuessPreamble(const Sample& sample) {
   }
   for (std::size_t i = blanks; i < std::min(records.size(), kLongestPreamble); ++i) {
     if (records[i].cells.size() < width || records[i].extent() < extent) continue;
+    if (records[i].cells[0].starts_with("# ") && (i == blanks || IsComment(records[i - 1])) &&
+        records[i].cells[1].starts_with(' '))
+      continue;  // A comment with a comma.
     const bool title = i > blanks && IsTitle(records.subspan(blanks, i - blanks), records[i]);
     return title ? i : blanks;
   }
@@ -99,9 +106,14 @@ const Sample& GuessDelimiter(const std::vector<Sample>& samples) {
   const Sample* tied = nullptr;
   Fit best_fit;
   for (const Sample& sample : samples) {
-    const Records table = Records(sample.records).subspan(GuessPreamble(sample));
+    const std::size_t preamble = GuessPreamble(sample);
+    const Records table = Records(sample.records).subspan(preamble);
     if (table.empty() || table[0].cells.size() < 2) continue;  // It does not split the header.
     const Fit fit = CommonestWidth(table);
+    // One guess cannot rest on another: under a supposed title there must be a real table.
+    const bool titled = preamble > 0 && sample.records[0].filled() > 0;
+    const std::size_t rows = table.size() - std::ranges::count_if(table, &SampleRecord::blank);
+    if (titled && (fit.records < 2 || 4 * fit.records < 3 * rows)) continue;
     if (fit > best_fit) {
       best = &sample;
       best_fit = fit;

@@ -30,6 +30,8 @@ class LayoutReader {
     layout_.delimiter = sample.delimiter;
     input_.Detail("delimiter", DelimiterName(sample.delimiter));
 
+    StateOptions();
+
     const std::size_t preamble = Preamble(sample);
     const auto table = std::span(sample.records).subspan(preamble);
     if (table.empty()) return WithoutRecords(sample);
@@ -46,6 +48,19 @@ class LayoutReader {
   }
 
  private:
+  /// Those that change what is read, so that a report shows when two sides had different ones.
+  void StateOptions() {
+    if (!options_.header) input_.Detail("header", "no header");
+    if (options_.skip_rows > 0U)
+      input_.Detail("skip_rows", Counted(options_.skip_rows.value_or(0), "line") + " skipped");
+    if (!options_.null_markers.empty())
+      input_.Detail("null_markers", "null " + Join(options_.null_markers, " or "));
+    if (options_.decimal_comma) input_.Detail("decimal_comma", "decimal comma");
+    if (!options_.date_formats.empty())
+      input_.Detail("date_format", "dates " + Join(options_.date_formats, " or "));
+    if (options_.short_rows) input_.Detail("short_rows", "short rows");
+  }
+
   /// Excel's way to name the delimiter.
   std::optional<char> TakeSepLine() {
     std::string_view head = text_.Peek(8);
@@ -86,7 +101,10 @@ class LayoutReader {
     for (const char candidate : {tabs ? ',' : '\t', ';', '|'}) {
       if (seen.find(candidate) != std::string::npos) samples.push_back(sample(candidate));
     }
-    return GuessDelimiter(samples);
+    const Sample& best = GuessDelimiter(samples);
+    const bool one_column =
+        !best.records.empty() && best.records[0].cells.size() == 1 && GuessPreamble(best) == 0;
+    return one_column && options_.decimal_comma && options_.header ? sample(';') : best;
   }
 
   std::size_t Preamble(const Sample& sample) {
@@ -98,14 +116,21 @@ class LayoutReader {
     const std::size_t preamble = GuessPreamble(sample);
     if (preamble > blanks && preamble < records.size()) {
       input_.Note(fmt::format(
-          "Took line {} as the header and left out the title above it. --skip-rows overrides that.",
-          records[preamble].line));
+          "Took line {} as the header, and left out {} above it as a title. --skip-rows overrides "
+          "that.",
+          records[preamble].line, Counted(records[preamble].line - records[0].line, "line")));
     }
     return preamble < records.size() ? preamble : blanks;
   }
 
   Layout WithoutRecords(const Sample& sample) {
-    if (sample.failure) throw *sample.failure;
+    if (sample.failure) throw Error(*sample.failure);
+    if (options_.skip_rows > 0U) {
+      throw Error(
+          Reason::kMalformedInput,
+          fmt::format("nothing is left after skipping {}", Counted(layout_.first_line - 1, "line")),
+          "Lower --skip-rows.");
+    }
     if (declared_ && options_.header) throw Error(Reason::kSchemaMismatch, "there is no header");
     text_.Skip(sample.records.empty() ? 0 : sample.records.back().end);
     if (!text_.Peek(1).empty()) {

@@ -1,5 +1,6 @@
 #include "source/csv/respell.h"
 
+#include <array>
 #include <ctime>
 
 #include "base/text.h"
@@ -53,6 +54,11 @@ std::optional<std::string> AsIsoDate(std::string_view cell, const std::string& f
   const std::string text(cell);
   std::tm parts{.tm_hour = -1, .tm_mday = 1};
   if (strptime(text.c_str(), format.c_str(), &parts) != text.c_str() + text.size()) return {};
+  // Without separators, a number that is a digit short would also pass for a date.
+  std::array<char, 2 * kLongest> written{};
+  if (ParseCount(cell) &&
+      strftime(written.data(), written.size(), format.c_str(), &parts) != cell.size())
+    return {};
   const auto day = DayNumber(parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday);
   if (!day || parts.tm_sec > 59) return std::nullopt;
   if (parts.tm_hour < 0) return FormatTemporal({Value::Kind::kDate, *day});

@@ -1,0 +1,67 @@
+"""Times `incidents` and `why` on saved snapshots of a large graph: graph.py PIPEWHY [DATASETS]"""
+
+import json
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+ROOTS = 100
+
+
+def write_pipeline(folder: Path, size: int) -> list[list[int]]:
+    """Each dataset but the roots reads up to three earlier ones. Returns the inputs of each."""
+    rng = random.Random(1)
+    inputs = [[] if n < ROOTS else rng.sample(range(n), rng.randint(1, 3)) for n in range(size)]
+    lines = ['retain = "value"']
+    for n, parents in enumerate(inputs):
+        lines += [f"[sources.d{n}]", f'path = "d{n}.csv"', 'key = "id"']
+        lines.append(f"inputs = {json.dumps([f'd{p}' for p in parents])}")
+        write_dataset(folder, n, 1)
+    (folder / "pipewhy.toml").write_text("\n".join(lines))
+    return inputs
+
+
+def write_dataset(folder: Path, n: int, factor: int) -> None:
+    rows = "".join(f"{i},{n},{(i + 1) * factor}\n" for i in range(20))
+    (folder / f"d{n}.csv").write_text("id,dataset,amount\n" + rows)
+
+
+def main(folder: Path, pipewhy: Path, size: int) -> None:
+    def run(*words: str) -> bytes:
+        return subprocess.run([pipewhy, *words], cwd=folder, stdout=subprocess.PIPE).stdout
+
+    inputs = write_pipeline(folder, size)
+    run("scan")
+    changed = [2 * ROOTS]
+    for n, parents in enumerate(inputs):
+        if set(parents) & set(changed):
+            changed.append(n)
+    for n in changed:
+        write_dataset(folder, n, 100)
+    run("scan")
+
+    print(f"{size:,} datasets, of which {len(changed):,} changed")
+    for command in (["incidents"], ["why", f"d{changed[-1]}"]):
+        seconds = []
+        for _ in range(5):
+            start = time.perf_counter()
+            output = run(*command, "--format", "json")
+            seconds.append(time.perf_counter() - start)
+        if [incident["origin"] for incident in json.loads(output)["incidents"]] != [
+            f"d{changed[0]}"
+        ]:
+            sys.exit(f"{command[0]}: wrong answer")
+        print(f"{command[0]}: {statistics.median(seconds):.2f} s")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(
+            Path(scratch),
+            Path(sys.argv[1]).absolute(),
+            int(sys.argv[2]) if sys.argv[2:] else 10_000,
+        )

@@ -1,0 +1,81 @@
+#include <algorithm>
+
+#include "cli/invocation.h"
+#include "engine/diff.h"
+#include "report/json.h"
+#include "report/rows.h"
+#include "report/text.h"
+
+namespace pipewhy {
+namespace {
+
+DiffRequest MakeRequest(const Invocation& call, const Workspace& workspace) {
+  const Arguments& arguments = call.arguments();
+  const bool spreadsheet = arguments.format == ReportFormat::kCsv;
+  DiffRequest request{.operands = {arguments.operands[0], arguments.operands[1]},
+                      .options = call.options(),
+                      .outputs = {arguments.output, arguments.rows_to}};
+  DiffOptions& options = request.options;
+  options.samples = spreadsheet ? 0 : arguments.limit.value_or(options.samples);
+  options.findings &= !spreadsheet;
+  options.suggest_key = arguments.format == ReportFormat::kText;
+  options.keep_rows = spreadsheet || !arguments.rows_to.empty();
+  for (const int side : kBothSides) {
+    auto& reading = request.read_options[side] = arguments.read_options;
+    reading.insert(reading.end(), arguments.side_options[side].begin(),
+                   arguments.side_options[side].end());
+  }
+  const bool pinned =
+      std::ranges::count(arguments.read_options, "source_version", &ReadOption::name) > 0;
+  if (pinned && IsSnapshot(workspace, request.operands.older) ==
+                    IsSnapshot(workspace, request.operands.newer)) {
+    throw Error(Reason::kInvalidArgument, "--source-version needs just one side to be a file",
+                "Use --old source_version=SHA256 or --new source_version=SHA256.");
+  }
+  return request;
+}
+
+/// What a list of rows has no place for.
+void NoteBesideRows(const Invocation& call, const DiffResult& result) {
+  if (!result.schema.empty())
+    call.Note("the schema changed too, which only the text and JSON reports show");
+  if (result.reordered == true) call.Note("the rows are in another order");
+  for (const int side : kBothSides) {
+    for (const auto& note : result.sides[side].reading.value_or(Reading()).notes)
+      call.Note(result.sides[side].name + ": " + note);
+  }
+}
+
+}  // namespace
+
+ExitStatus RunDiff(Invocation& call) {
+  const Arguments& arguments = call.arguments();
+  const std::string& rows_to = arguments.rows_to;
+  if (!rows_to.empty() && (arguments.no_values || rows_to == arguments.output)) {
+    throw Error(Reason::kInvalidArgument, arguments.no_values
+                                              ? "--rows-to writes values, which --no-values forbids"
+                                              : "--rows-to and --output name the same file");
+  }
+  const RowFormat row_format = rows_to.empty() ? RowFormat::kCsv : RowFormatOf(rows_to);
+  const auto rows_file = rows_to.empty() ? nullptr : Invocation::OpenOutput(rows_to);
+  const Workspace workspace = call.Open();
+  const auto [result, rows] = Diff(workspace, MakeRequest(call, workspace));
+  if (rows && rows_file) {
+    workspace.resources.progress->Begin("Writing " + rows_to);
+    WriteRows(*rows, row_format, rows_file->file());
+    rows_file->Commit();
+  }
+  if (arguments.format != ReportFormat::kCsv) {
+    call.Print(result);
+  } else if (rows) {
+    WriteSpreadsheet(*rows, arguments.limit.value_or(kUnlimited), !arguments.no_values,
+                     call.output());
+    NoteBesideRows(call, result);
+  } else {
+    throw Error(result.unknowns.at(0));
+  }
+  if (result.verdict == Verdict::kUnknown) return kUnknown;
+  return result.verdict == Verdict::kSame ? kDone : kDifference;
+}
+
+}  // namespace pipewhy

@@ -1,0 +1,57 @@
+#include "cli/invocation.h"
+
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "engine/diff.h"
+
+namespace pipewhy {
+
+void Complain(const Span& label, const Problem& problem, ColorChoice color) {
+  Page page(TerminalOf(STDERR_FILENO, color));
+  page.Explain(label, problem);
+  std::fputs(page.text().c_str(), stderr);
+}
+
+std::unique_ptr<OutputFile> Invocation::OpenOutput(const std::string& path) {
+  try {
+    return std::make_unique<OutputFile>(path);
+  } catch (const Error& error) {
+    throw Error(Reason::kInvalidArgument, error.what());
+  }
+}
+
+std::optional<std::string> Invocation::Operand(std::size_t index) const {
+  const auto& operands = arguments_.operands;
+  return index < operands.size() ? std::optional(operands[index]) : std::nullopt;
+}
+
+Resources Invocation::resources() {
+  Resources resources = arguments_.resources;
+  resources.progress = progress_.progress();
+  return resources;
+}
+
+Workspace Invocation::Open() {
+  Workspace workspace(arguments_.config, arguments_.store, resources());
+  ProtectWorkspace(workspace, {arguments_.output, arguments_.rows_to});
+  return workspace;
+}
+
+DiffOptions Invocation::options() const {
+  return {.criteria = arguments_.criteria,
+          .show_values = !arguments_.no_values,
+          .findings = !arguments_.no_findings};
+}
+
+const File& Invocation::output() {
+  progress_.Stop();
+  return output_->file();
+}
+
+void Invocation::Note(const std::string& text) const {
+  Complain({"note", Tone::kDim}, {.detail = text}, arguments_.color);
+}
+
+}  // namespace pipewhy

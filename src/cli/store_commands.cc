@@ -1,0 +1,68 @@
+#include <algorithm>
+
+#include "cli/invocation.h"
+#include "engine/diff.h"
+#include "engine/history.h"
+#include "engine/init.h"
+#include "engine/scan.h"
+#include "engine/trace.h"
+#include "report/json.h"
+#include "report/text.h"
+
+namespace pipewhy {
+
+ExitStatus RunInit(Invocation& call) {
+  call.Print(Init(call.Operand(0).value_or("."), call.arguments().config, call.arguments().force,
+                  call.resources()));
+  return kDone;
+}
+
+ExitStatus RunScan(Invocation& call) {
+  const Arguments& arguments = call.arguments();
+  for (const auto& target : arguments.operands) ProtectInput(target, {arguments.output});
+  const ScanResult result = Scan(call.Open(), {.targets = arguments.operands,
+                                               .name = arguments.name,
+                                               .tag = arguments.tag,
+                                               .retention = arguments.retention,
+                                               .criteria = arguments.criteria,
+                                               .read_options = arguments.read_options});
+  call.Print(result);
+  return std::ranges::all_of(result.snapshots, &Snapshot::complete) ? kDone : kUnknown;
+}
+
+ExitStatus RunLog(Invocation& call) {
+  const Arguments& arguments = call.arguments();
+  const auto source = call.Operand(0);
+  const bool by_key = !arguments.key_values.empty();
+  if ((arguments.column || by_key) && (!source || (arguments.column && by_key))) {
+    throw Error(Reason::kInvalidArgument, "give a source, and either --column or --key");
+  }
+  const Workspace workspace = call.Open();
+  History history = Log(workspace, source, arguments.limit.value_or(50));
+  if (source && arguments.column)
+    history.trace = TraceColumn(workspace, *source, *arguments.column);
+  if (source && by_key) history.trace = TraceKey(workspace, *source, arguments.key_values);
+  call.Print(history);
+  return kDone;
+}
+
+ExitStatus RunShow(Invocation& call) {
+  call.Print(Show(call.Open(), call.arguments().operands[0]));
+  return kDone;
+}
+
+ExitStatus RunTag(Invocation& call) {
+  const Workspace workspace = call.Open();
+  const auto& operands = call.arguments().operands;
+  if (call.arguments().remove) {
+    if (operands.size() != 1)
+      throw Error(Reason::kInvalidArgument, "--delete takes the name of one tag");
+    DeleteTag(workspace, operands[0]);
+  }
+  const bool sets = !call.arguments().remove && !operands.empty();
+  call.Print(sets ? std::vector{SetTag(workspace, operands[0], call.Operand(1).value_or("latest"))}
+                  : ListTags(workspace));
+  return kDone;
+}
+
+}  // namespace pipewhy

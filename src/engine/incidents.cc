@@ -1,0 +1,146 @@
+#include "engine/incidents.h"
+
+#include <algorithm>
+
+#include "base/pipeline.h"
+#include "base/text.h"
+#include "engine/moment.h"
+#include "explain/explain.h"
+#include "incident/investigate.h"
+
+namespace pipewhy {
+namespace {
+
+class Investigator {
+ public:
+  Investigator(const Workspace& workspace, const InvestigationRequest& request)
+      : workspace_(workspace),
+        request_(request),
+        older_(workspace, request.refs.older),
+        newer_(workspace, request.refs.newer) {}
+
+  Investigation Run() {
+    result_.refs = request_.refs;
+    ReadManifests();
+    AddInputs();
+    for (auto& [name, state] : result_.datasets) {
+      if (!state.diff)
+        state.diff =
+            std::make_shared<DiffResult>(CompareAndExplain(Open(name), OptionsFor(name)).result);
+    }
+    pipewhy::Investigate(
+        result_, [this](auto& name, auto& columns) { return ColumnsUnchanged(name, columns); });
+    return std::move(result_);
+  }
+
+ private:
+  Sides<Operand> Open(const std::string& name) const {
+    return {older_.Open(name), newer_.Open(name)};
+  }
+
+  DiffOptions OptionsFor(const std::string& name) const {
+    return workspace_.OptionsFor(name, request_.options);
+  }
+
+  /// Takes each dataset's lineage, and settles every comparison that manifests alone can.
+  void ReadManifests() {
+    std::vector<std::string> names;
+    std::ranges::set_union(older_.Names(), newer_.Names(), std::back_inserter(names));
+    for (const auto& name : names) result_.datasets.try_emplace(result_.datasets.end(), name);
+    Sides<LineageGraph> of_folders;
+    if (older_.is_folder()) of_folders.older = older_.FolderLineage();
+    if (newer_.is_folder()) of_folders.newer = newer_.FolderLineage();
+
+    ParallelFor(workspace_.resources.threads, names.size(), [&](std::size_t i) {
+      DatasetState& state = result_.datasets.at(names[i]);
+      Sides<Operand> saved;
+      Sides<const Lineage*> lineage;
+      for (const int side : kBothSides) {
+        const Moment& moment = side == 0 ? older_ : newer_;
+        if (!moment.is_folder()) saved[side] = moment.Open(names[i]);
+        const auto found = of_folders[side].find(names[i]);
+        if (found != of_folders[side].end()) lineage[side] = &found->second;
+        if (saved[side].snapshot) lineage[side] = &saved[side].snapshot->lineage;
+      }
+      if (const Lineage* latest = lineage.newer != nullptr ? lineage.newer : lineage.older)
+        state.lineage = *latest;
+      if (lineage.older != nullptr && lineage.newer != nullptr)
+        CompareSteps(*lineage.older, !older_.is_folder(), state);
+      if (!older_.is_folder() && !newer_.is_folder()) Settle(names[i], std::move(saved), state);
+    });
+  }
+
+  void Settle(const std::string& name, Sides<Operand> operands, DatasetState& state) const {
+    const bool more_to_read = operands.older.read_hashes || operands.newer.read_hashes;
+    for (const int side : kBothSides) {
+      operands[side].table = nullptr;
+      operands[side].read_hashes = nullptr;
+    }
+    DiffResult diff = Compare(operands, OptionsFor(name)).result;
+    if (diff.verdict == Verdict::kSame || !more_to_read)
+      state.diff = std::make_shared<DiffResult>(std::move(diff));
+  }
+
+  /// Inputs that neither side has are datasets too, and the target must be one.
+  void AddInputs() {
+    LineageGraph graph;
+    for (const auto& [name, state] : result_.datasets) {
+      graph.try_emplace(name);
+      for (const LineageInput& input : state.lineage.inputs) graph.try_emplace(input.from);
+    }
+    for (const auto& [name, lineage] : graph) result_.datasets.try_emplace(name);
+    if (request_.target) result_.target = RequireDataset(graph, *request_.target);
+  }
+
+  bool ColumnsUnchanged(const std::string& name, const std::vector<std::string>& typed) {
+    const DiffResult& diff = *result_.datasets.at(name).diff;
+    std::vector<std::string> columns;
+    for (const auto& column : typed) {
+      const auto found = MatchName(column, diff.schemas.newer.Names());
+      const Column* before = found ? diff.schemas.older.Find(*found) : nullptr;
+      if (before == nullptr || *before != *diff.schemas.newer.Find(before->name)) return false;
+      if (Contains(diff.differing_columns, before->name) || Contains(diff.ignored, before->name))
+        return false;
+      columns.push_back(before->name);
+    }
+    if (diff.rows.older != diff.rows.newer || !diff.tolerances.empty() || diff.reordered == true)
+      return false;
+    // Each column is the same. That they still go together takes a key, or another look.
+    const auto differs = [&](const std::string& column) {
+      return Contains(diff.differing_columns, column);
+    };
+    const bool unique = !diff.duplicates.newer || diff.duplicates.newer->keys == 0;
+    const bool by_key = !diff.key.empty() && diff.rows.added == 0U && unique &&
+                        std::ranges::none_of(diff.key, differs);
+    if (columns.size() <= 1 || by_key) return true;
+    DiffOptions options = OptionsFor(name);
+    options.criteria.columns = {.only = columns};
+    options.samples = 0;
+    const Sides<Operand> operands = Open(name);
+    if (operands.older.table && operands.newer.table)
+      return Compare(operands, options).result.verdict == Verdict::kSame;
+    return TakenWithKey(operands, diff.key) && unique && std::ranges::none_of(diff.key, differs);
+  }
+
+  /// Then each column's digest is bound to the key.
+  static bool TakenWithKey(const Sides<Operand>& operands, const std::vector<std::string>& key) {
+    return !key.empty() && std::ranges::all_of(kBothSides, [&](int side) {
+      return operands[side].table ||
+             (operands[side].snapshot && operands[side].snapshot->plan.key == key);
+    });
+  }
+
+  const Workspace& workspace_;
+  const InvestigationRequest& request_;
+  Moment older_;
+  Moment newer_;
+  Investigation result_;
+};
+
+}  // namespace
+
+Investigation Investigate(const Workspace& workspace, const InvestigationRequest& request) {
+  return Investigator(workspace, request).Run();
+}
+
+}  // namespace pipewhy

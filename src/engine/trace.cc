@@ -1,0 +1,192 @@
+#include "engine/trace.h"
+
+#include <arrow/array/builder_binary.h>
+#include <arrow/record_batch.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/lists.h"
+#include "base/text.h"
+#include "diff/compare.h"
+#include "engine/tables.h"
+#include "fingerprint/backend.h"
+#include "model/number.h"
+#include "store/refs.h"
+
+namespace pipewhy {
+namespace {
+
+struct Capture {
+  std::uint64_t scan = 0;
+  Operand operand;
+
+  const Snapshot& snapshot() const { return *operand.snapshot; }
+};
+
+/// The complete snapshots, oldest first.
+std::vector<Capture> Captures(const Workspace& workspace, const std::string& source) {
+  std::vector<Capture> captures;
+  WalkHistory(workspace.store, ResolveSource(workspace.store, source),
+              [&](std::uint64_t scan, const std::string& id) {
+                Operand operand =
+                    SnapshotOperand(workspace.store.Load(id), id.substr(0, 12), workspace);
+                if (!operand.failure) captures.push_back({scan, std::move(operand)});
+                return true;
+              });
+  std::reverse(captures.begin(), captures.end());
+  return captures;
+}
+
+template <typename Between>
+Trace Walk(std::string subject, const std::vector<Capture>& captures, Between between) {
+  Trace trace{.subject = std::move(subject)};
+  for (std::size_t i = 1; i < captures.size(); ++i) {
+    const Snapshot& older = captures[i - 1].snapshot();
+    const Snapshot& newer = captures[i].snapshot();
+    const bool same =
+        older.digest == newer.digest && older.description.schema == newer.description.schema;
+    const TraceEvent event = same ? TraceEvent::kSame : between(captures[i - 1], captures[i]);
+    if (event != TraceEvent::kSame) trace.steps.push_back({captures[i].scan, newer.id, event});
+  }
+  return trace;
+}
+
+TraceEvent ColumnEvent(const Workspace& workspace, const Capture& older, const Capture& newer,
+                       const std::string& column) {
+  const Column* before = older.snapshot().description.schema.Find(column);
+  const Column* after = newer.snapshot().description.schema.Find(column);
+  if (before == nullptr && after == nullptr) return TraceEvent::kSame;
+  if (before == nullptr || after == nullptr)
+    return before == nullptr ? TraceEvent::kAdded : TraceEvent::kRemoved;
+  const bool values = older.operand.table && newer.operand.table;
+  DiffOptions options = workspace.OptionsFor({}, {.samples = 0});
+  if (values) options.criteria.columns.only = {column};
+  const DiffResult diff = Compare({older.operand, newer.operand}, options).result;
+  const RowCounts& rows = diff.rows;
+  if (std::ranges::count(diff.schema.retyped, column, &Retype::column) > 0)
+    return TraceEvent::kChanged;
+  if (diff.verdict == Verdict::kUnknown) return TraceEvent::kUnknown;
+  if (!Contains(diff.differing_columns, column) || (rows.changed == 0U && rows.removed == 0U))
+    return TraceEvent::kSame;
+  if (!diff.key.empty() && rows.changed == 0U) return TraceEvent::kSame;
+  const bool no_rows_came_or_went =
+      rows.older == rows.newer &&
+      (diff.key.empty() || !Contains(diff.differing_columns, diff.key[0]));
+  return values || no_rows_came_or_went ? TraceEvent::kChanged : TraceEvent::kUnknown;
+}
+
+/// The forms that a typed value may have in a column of that type.
+std::pair<FieldPtr, std::vector<std::string>> Readings(const Column& column,
+                                                       const std::string& typed) {
+  if (column.type == "date" || column.type.starts_with("time")) {
+    return {EncodedField(column.name, Encoding::kTimestamp, column.type), {typed}};
+  }
+  if (column.type.starts_with("decimal") && ParseNumber(typed)) {
+    return {EncodedField(column.name, Encoding::kDecimal, column.type), {typed}};
+  }
+  std::vector<std::string> forms{QuoteJson(typed)};
+  if (ParseNumber(typed) || typed == "true" || typed == "false") forms.push_back(typed);
+  if (typed.empty()) forms.emplace_back("null");
+  return {JsonField(column.name), forms};
+}
+
+/// Nothing if the key has a type that cannot be typed in.
+std::optional<std::set<Hash128>> KeyHashes(const Snapshot& snapshot,
+                                           const std::vector<std::string>& values) {
+  arrow::FieldVector fields;
+  std::vector<std::vector<std::string>> rows{{}};
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const Column* column = snapshot.description.schema.Find(snapshot.plan.key[i]);
+    if (column == nullptr || column->type.starts_with("float") || column->type == "bytes")
+      return std::nullopt;
+    const auto [field, forms] = Readings(*column, values[i]);
+    fields.push_back(field);
+    for (const auto& start : std::exchange(rows, {})) {
+      for (const auto& form : forms) rows.emplace_back(start).push_back(form);
+    }
+  }
+  arrow::ArrayVector arrays;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    arrow::StringBuilder cells;
+    for (const auto& row : rows) Check(cells.Append(row[i]));
+    arrays.push_back(Unwrap(cells.Finish()));
+  }
+  std::set<Hash128> hashes;
+  const Batch batch = arrow::RecordBatch::Make(arrow::schema(fields),
+                                               static_cast<std::int64_t>(rows.size()), arrays);
+  for (const RowHash& row : CpuBackend().Hash(*batch, snapshot.plan).rows) hashes.insert(row.key);
+  return hashes;
+}
+
+/// The digest of the rows that have the key, if the snapshot can tell.
+std::optional<Digest> RowsOfKey(const Capture& capture, const std::vector<std::string>& key,
+                                const std::vector<std::string>& values) {
+  if (!capture.operand.read_hashes || capture.snapshot().plan.key != key) return std::nullopt;
+  const auto wanted = KeyHashes(capture.snapshot(), values);
+  if (!wanted) return std::nullopt;
+  Digest digest;
+  capture.operand.read_hashes([&](std::span<const RowHash> rows) {
+    for (const RowHash& row : rows) {
+      if (wanted->contains(row.key)) digest.AddRows({&row.row, 1});
+    }
+  });
+  return digest;
+}
+
+}  // namespace
+
+Trace TraceColumn(const Workspace& workspace, const std::string& source,
+                  const std::string& column) {
+  const auto captures = Captures(workspace, source);
+  std::vector<std::string> names;
+  for (const Capture& capture : captures)
+    AddMissing(names, capture.snapshot().description.schema.Names());
+  const std::string name = RequireColumn(column, names, "--column", source);
+  return Walk("column " + name, captures, [&](const Capture& older, const Capture& newer) {
+    return ColumnEvent(workspace, older, newer, name);
+  });
+}
+
+Trace TraceKey(const Workspace& workspace, const std::string& source,
+               const std::vector<std::string>& values) {
+  const auto captures = Captures(workspace, source);
+  const auto key =
+      captures.empty() ? std::vector<std::string>() : captures.back().snapshot().plan.key;
+  if (key.size() != values.size()) {
+    throw Error(Reason::kInvalidArgument, key.empty()
+                                              ? source + " was not scanned with a key"
+                                              : "--key needs a value for each of " + Join(key));
+  }
+  std::vector<std::string> bare;  // A value may be given as COLUMN=VALUE.
+  std::vector<std::string> named;
+  for (std::size_t i = 0; i < key.size(); ++i) {
+    bare.push_back(values[i].starts_with(key[i] + '=') ? values[i].substr(key[i].size() + 1)
+                                                       : values[i]);
+    named.push_back(key[i] + '=' + bare.back());
+  }
+  std::map<std::uint64_t, std::optional<Digest>> known;
+  const auto rows_of = [&](const Capture& capture) {
+    if (!known.contains(capture.scan)) known[capture.scan] = RowsOfKey(capture, key, bare);
+    return known[capture.scan];
+  };
+  Trace trace = Walk(
+      "the row with " + Join(named), captures, [&](const Capture& older, const Capture& newer) {
+        const auto before = rows_of(older);
+        const auto after = rows_of(newer);
+        if (!before || !after) return TraceEvent::kUnknown;
+        if (before->sum == after->sum) return TraceEvent::kSame;
+        if (before->rows == 0 || after->rows == 0)
+          return before->rows == 0 ? TraceEvent::kAdded : TraceEvent::kRemoved;
+        // A row's hash also changes with the columns or the profile.
+        const bool alike = older.snapshot().plan == newer.snapshot().plan &&
+                           std::ranges::is_permutation(older.snapshot().description.schema.columns,
+                                                       newer.snapshot().description.schema.columns);
+        return alike ? TraceEvent::kChanged : TraceEvent::kUnknown;
+      });
+  const auto last = rows_of(captures.back());
+  trace.never_seen = trace.steps.empty() && last && last->rows == 0;
+  return trace;
+}
+
+}  // namespace pipewhy

@@ -1,0 +1,51 @@
+#include "incident/nature.h"
+
+#include <algorithm>
+
+namespace pipewhy {
+namespace {
+
+/// A row that is loaded twice is no append.
+bool GainedDuplicates(const DiffResult& diff) {
+  const auto& [older, newer] = diff.duplicates;
+  if (older && newer) return older->keys == 0 && newer->keys > 0;
+  return std::ranges::count(diff.findings, FindingKind::kDuplicated, &Finding::kind) > 0;
+}
+
+}  // namespace
+
+Nature NatureOf(const DiffResult& diff) {
+  const SchemaChanges& schema = diff.schema;
+  const RowCounts& rows = diff.rows;
+  const bool lost = !schema.removed.empty() || !schema.renamed.empty() || !schema.retyped.empty() ||
+                    rows.newer < rows.older || rows.removed > 0U || rows.changed > 0U;
+  if (lost || diff.reordered == true || GainedDuplicates(diff)) return Nature::kRewritten;
+  if (rows.added) return diff.ordered && !diff.reordered ? Nature::kUnknown : Nature::kAppended;
+  const bool in_place =
+      rows.newer == rows.older && (schema.empty() || !diff.differing_columns.empty());
+  return in_place ? Nature::kRewritten : Nature::kUnknown;
+}
+
+std::uint64_t RowsAffected(const DiffResult& diff) {
+  const RowCounts& rows = diff.rows;
+  if (rows.added) return *rows.added + rows.removed.value_or(0) + rows.changed.value_or(0);
+  return std::max(rows.older, rows.newer).value_or(0) -
+         std::min(rows.older, rows.newer).value_or(0);
+}
+
+CheckStatus Judge(const DiffResult& diff, const std::vector<Allowance>& allowed) {
+  if (diff.verdict != Verdict::kDifferent)
+    return diff.verdict == Verdict::kSame ? CheckStatus::kSame : CheckStatus::kUnknown;
+  const auto allows = [&](Allowance allowance) {
+    return std::ranges::count(allowed, allowance) > 0;
+  };
+  const Nature nature = NatureOf(diff);
+  if (nature == Nature::kRewritten ||
+      (!diff.schema.added.empty() && !allows(Allowance::kNewColumns)) ||
+      (diff.rows.newer > diff.rows.older && !allows(Allowance::kAppend))) {
+    return CheckStatus::kFailed;
+  }
+  return nature == Nature::kAppended ? CheckStatus::kAllowed : CheckStatus::kUnknown;
+}
+
+}  // namespace pipewhy

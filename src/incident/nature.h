@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "model/investigation.h"
+
+namespace pipewhy {
+
+/// Of a comparison whose verdict is "different".
+Nature NatureOf(const DiffResult& diff);
+
+/// The rows that were added, removed or changed, or as many as are certain.
+std::uint64_t RowsAffected(const DiffResult& diff);
+
+/// Whether a comparison passes the gate.
+CheckStatus Judge(const DiffResult& diff, const std::vector<Allowance>& allowed);
+
+}  // namespace pipewhy

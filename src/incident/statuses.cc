@@ -1,0 +1,67 @@
+#include <algorithm>
+
+#include "incident/investigate.h"
+#include "incident/nature.h"
+
+namespace pipewhy {
+namespace {
+
+using Node = Topology::Node;
+
+/// What the inputs of one component, from outside it, amount to.
+struct Upstream {
+  bool changed = false;
+  bool explains = false;  // Some change is, or may be, in what is read.
+  bool doubtful = false;
+};
+
+void ExamineInputs(const Inquiry& inquiry, const std::vector<Node>& members, DatasetState& state,
+                   const ColumnsUnchanged& columns_unchanged, Upstream& upstream) {
+  upstream.doubtful |=
+      state.lineage.coverage != Coverage::kComplete || state.diff->verdict == Verdict::kUnknown;
+  for (const LineageInput& edge : state.lineage.inputs) {
+    const Node input = inquiry.topology.Find(edge.from);
+    if (std::binary_search(members.begin(), members.end(), input)) continue;
+    upstream.doubtful |= inquiry.states[input]->diff->verdict == Verdict::kUnknown;
+    if (!inquiry.states[input]->changed()) continue;
+    upstream.changed = true;
+    state.changed_inputs.push_back(edge.from);
+    if (state.changed() && edge.columns && columns_unchanged(edge.from, *edge.columns)) {
+      state.unread_inputs.push_back(edge.from);
+    } else {
+      upstream.explains = true;
+    }
+  }
+}
+
+DatasetStatus StatusOf(const DatasetState& state, const Upstream& upstream) {
+  if (state.diff->verdict == Verdict::kUnknown) return DatasetStatus::kUnavailable;
+  if (!state.changed()) return DatasetStatus::kUnchanged;
+  if (upstream.changed) return DatasetStatus::kInherited;
+  return upstream.doubtful ? DatasetStatus::kUndetermined : DatasetStatus::kOrigin;
+}
+
+}  // namespace
+
+void AssignStatuses(const Inquiry& inquiry, const ColumnsUnchanged& columns_unchanged) {
+  // A dataset never inherits from itself, so a cycle is judged as one node.
+  for (const std::vector<Node>& members : inquiry.topology.Components()) {
+    Upstream upstream;
+    std::vector<std::string> names;
+    for (const Node node : members) {
+      ExamineInputs(inquiry, members, *inquiry.states[node], columns_unchanged, upstream);
+      names.push_back(inquiry.topology.name(node));
+    }
+    const auto& own_inputs = inquiry.topology.Neighbours(members[0], Direction::kUpstream);
+    const bool cyclic = members.size() > 1 || std::ranges::count(own_inputs, members[0]) > 0;
+    for (const Node node : members) {
+      DatasetState& state = *inquiry.states[node];
+      state.status = StatusOf(state, upstream);
+      if (cyclic) state.cycle = names;
+      if (state.changed()) state.nature = NatureOf(*state.diff);
+      state.suspect = state.status == DatasetStatus::kInherited && !upstream.explains;
+    }
+  }
+}
+
+}  // namespace pipewhy

@@ -1,0 +1,68 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "base/unicode.h"
+#include "report/graphs.h"
+
+namespace pipewhy {
+namespace {
+
+/// More backticks in a row than the text has.
+std::string Fence(const std::string& text, std::size_t least) {
+  std::string fence(least, '`');
+  while (text.find(fence) != std::string::npos) fence += '`';
+  return fence;
+}
+
+/// A table cell as code, in which nothing is a link, a mention or markup.
+std::string Code(const std::string& text) {
+  if (text.empty()) return "";
+  // A backslash before a bar would undo its escape.
+  const std::string cell = Join(Split(Join(Split(Printable(text), '\\'), "⧵"), '|'), "\\|");
+  const std::string fence = Fence(cell, 1);
+  return fmt::format("{0} {1} {0}", fence, cell);
+}
+
+std::string Details(const std::string& report) {
+  const std::string fence = Fence(report, 3);
+  return fmt::format("\n<details><summary>Details</summary>\n\n{0}text\n{1}{0}\n\n</details>\n",
+                     fence, report);
+}
+
+}  // namespace
+
+std::string ToMarkdown(const Investigation& investigation, std::uint64_t limit) {
+  std::string text = fmt::format("### PipeWhy\n\n{}\n", Code(Headline(investigation)));
+  if (!investigation.incidents.empty())
+    text += "\n| Starts at | Status | What changed | Downstream |\n| --- | --- | --- | --- |\n";
+  for (std::size_t i = 0; i < std::min<std::size_t>(investigation.incidents.size(), limit); ++i) {
+    const Incident& incident = investigation.incidents[i];
+    const DatasetState& state = investigation.datasets.at(incident.origin);
+    text += fmt::format("| {} | {} | {} | {} |\n", Code(incident.origin),
+                        state.suspect ? "suspect" : Name(state.status), Code(Brief(*state.diff)),
+                        Code(Listed(incident.affected, 5)));
+  }
+  Page page({});
+  Write(investigation, page, limit);
+  return fmt::format("{}\n{}\n{}\n<!-- {} -->\n", text, Code(ContextText(investigation.context)),
+                     Details(page.text()), kExportContext);
+}
+
+std::string ToMarkdown(const CheckResult& result) {
+  constexpr std::array kOutcomes{"passed", "passed", "failed", "could not tell"};
+  std::string text = fmt::format(
+      "### PipeWhy check: {}\n\nAgainst {}.\n\n| Source | Status | What changed |\n| --- | --- | "
+      "--- |\n",
+      kOutcomes.at(static_cast<std::size_t>(result.status())), Code(result.against));
+  for (const SourceCheck& check : result.sources) {
+    text += fmt::format("| {} | {} | {} |\n", Code(check.source), Name(check.status),
+                        Code(Brief(check.diff)));
+  }
+  Page page({});
+  Write(result, page);
+  return page.text().empty() ? text : text + Details(page.text());
+}
+
+}  // namespace pipewhy

@@ -1,0 +1,255 @@
+"""Statuses, ranking and exports of `incidents` and `why`."""
+
+import base64
+import csv
+import datetime as dt
+import json
+import re
+
+import pytest
+
+SAME = "id,v,w\n1,a,p\n2,b,q\n"
+EDITED = "id,v,w\n1,a,p\n2,X,q\n"
+LONGER = SAME + "3,c,r\n4,d,s\n5,e,t\n"
+BROKEN = "id,v,w\n1\n"
+ROOT = "root = true"
+
+
+def reading(*names):
+    return f"inputs = {json.dumps(names)}"
+
+
+def configure(pw, sources, top='retain = "value"'):
+    tables = (
+        f'[sources.{n}]\npath = "{n}.csv"\nkey = "id"\n{lines}\n' for n, lines in sources.items()
+    )
+    pw.write("pipewhy.toml", top + "\n" + "".join(tables))
+
+
+def two_scans(pw, sources, later, **options):
+    configure(pw, sources, **options)
+    for contents in ({}, later):
+        for name in sources:
+            pw.write(f"{name}.csv", contents.get(name, SAME))
+        pw.scan()
+
+
+def statuses(reply):
+    return {name: entry["status"] for name, entry in reply.json["datasets"].items()}
+
+
+def origins(reply):
+    return [incident["origin"] for incident in reply.json["incidents"]]
+
+
+CHAIN = {"a": ROOT, "b": reading("a"), "c": reading("b")}
+CYCLE = {"a": ROOT, "b": reading("a", "c"), "c": reading("b")}
+
+
+@pytest.mark.parametrize("retention", ["dataset", "record", "value"])
+@pytest.mark.parametrize(
+    ("sources", "later", "expected", "status"),
+    [
+        (CHAIN, {}, "unchanged unchanged unchanged", 0),
+        (CHAIN, dict.fromkeys("abc", EDITED), "origin inherited inherited", 1),
+        (CHAIN, dict.fromkeys("ac", EDITED), "origin unchanged origin", 1),
+        (CHAIN, {"a": BROKEN, "b": EDITED, "c": EDITED}, "unavailable undetermined inherited", 4),
+        (CHAIN | {"a": ""}, {}, "unchanged unchanged unchanged", 4),
+        (CHAIN | {"a": ""}, dict.fromkeys("ab", EDITED), "undetermined inherited unchanged", 4),
+        (
+            CHAIN | {"b": reading("a") + "\nlineage_complete = false"},
+            {"b": EDITED},
+            "unchanged undetermined unchanged",
+            4,
+        ),
+        (CHAIN | {"b": reading("a", "b")}, {"b": EDITED}, "unchanged origin unchanged", 1),
+        (CYCLE, dict.fromkeys("bc", EDITED), "unchanged origin origin", 1),
+        (CYCLE, dict.fromkeys("ac", EDITED), "origin unchanged inherited", 1),
+        (
+            CHAIN | {"c": reading("typo")},
+            {"c": EDITED},
+            "unchanged unchanged undetermined unavailable",
+            4,
+        ),
+    ],
+)
+def test_statuses(pw, sources, later, expected, status, retention):
+    two_scans(pw, sources, later, top=f'retain = "{retention}"')
+    reply = pw.json("incidents")
+    assert (reply.status, " ".join(statuses(reply).values())) == (status, expected)
+    assert bool(reply.json["unknowns"]) == (status == 4 or (status == 1 and retention != "value"))
+    assert all(unknown["remedy"] for unknown in reply.json["unknowns"])
+
+
+def test_a_cycle_is_one_incident(pw):
+    two_scans(pw, CYCLE, dict.fromkeys("bc", EDITED))
+    assert [(i["origin"], i["affected"]) for i in pw.json("incidents").json["incidents"]] == [
+        ("b", ["c"])
+    ]
+    assert origins(pw.json("why", "c")) == ["b"]
+
+
+FAN = {"a": ROOT, "b": ROOT, "c": ROOT, "d": reading("a", "b"), "e": reading("c")}
+
+
+def test_rewritten_history_ranks_before_appends_however_large(pw):
+    two_scans(pw, FAN, {"a": LONGER, "b": EDITED, "c": SAME + "2,b,q\n", "d": EDITED})
+    incidents = pw.json("incidents").json["incidents"]
+    assert [(i["origin"], i["change"]) for i in incidents] == [
+        ("b", "rewritten"),
+        ("c", "rewritten"),
+        ("a", "appended"),
+    ]
+    assert origins(pw.json("why", "d")) == ["b", "a"]
+    text = pw("why", "d").out
+    assert (text.startswith("d changed. Start at b"), "a (rows appended only)" in text) == (
+        True,
+        True,
+    )
+
+
+def test_why_blames_nothing_for_a_dataset_that_did_not_change(pw):
+    two_scans(pw, FAN, {"a": BROKEN, "c": EDITED})
+    reply = pw.json("why", "e")
+    assert (reply.status, origins(reply), reply.json["absorbed"]) == (0, [], ["c"])
+    assert [pw("why", "d").status, pw("why", "nothing").status] == [4, 2]
+
+
+def test_two_folders_need_no_snapshots(pw):
+    configure(pw, CHAIN | {"b": reading("a") + '\ncode = "sql/*.sql"'})
+    for folder, content in (("before", SAME), ("after", EDITED)):
+        for name in "abc":
+            pw.write(f"{folder}/{name}.csv", SAME if name == "a" else content)
+        pw.write(f"{folder}/sql/b.sql", folder)
+    reply = pw.json("why", "c", "--from", "before", "--to", "after")
+    assert (reply.status, origins(reply)) == (1, ["b"])
+    assert reply.json["datasets"]["b"]["code_changes"] == ["sql/b.sql"]
+    assert not (pw.folder / ".pipewhy").exists()
+
+
+def test_a_path_outside_the_folders_does_not_pass_for_unchanged(pw):
+    pw.write("shared.csv", SAME)
+    pw.write("project/pipewhy.toml", '[sources.a]\npath = "../shared.csv"\nroot = true\n')
+    pw.write("backup/other.csv", SAME)
+    reply = pw.json(
+        "incidents", "--config", "project/pipewhy.toml", "--from", "backup", "--to", "project"
+    )
+    assert (reply.status, statuses(reply)) == (4, {"a": "unavailable"})
+
+
+def test_an_old_incident_is_judged_on_the_graph_and_code_of_its_time(pw):
+    pw.write("b.sql", "one")
+    two_scans(pw, CHAIN | {"b": reading("a") + '\ncode = "b.sql"'}, dict.fromkeys("abc", EDITED))
+    pw.write("b.sql", "two")
+    configure(pw, CHAIN | {"b": reading("a") + '\ncode = "b.sql"', "c": reading("a")})
+    pw.scan()
+    old = pw.json("incidents", "--from", "latest~2", "--to", "latest~1").json
+    assert [(edge["from"], edge["to"]) for edge in old["edges"]] == [("a", "b"), ("b", "c")]
+    assert (old["lineage_changes"], old["datasets"]["b"]["code_changes"]) == ([], [])
+    text = pw("incidents").out
+    assert "Code changed: b (b.sql)" in text
+    assert "c now reads a, c no longer reads b" in text
+
+
+@pytest.mark.parametrize("retention", ["dataset", "record", "value"])
+@pytest.mark.parametrize(
+    ("reads", "upstream", "suspect"),
+    [
+        ('["id", "W"]', EDITED, True),
+        ('["id", "v"]', EDITED, False),
+        ('["id", "w"]', LONGER, False),
+        ('["w", "no_such_column"]', EDITED, False),
+        ('["v", "w"]', "id,v,w\n1,b,p\n2,a,q\n", False),
+    ],
+)
+def test_a_step_that_reads_none_of_what_changed_is_pointed_at(
+    pw, reads, upstream, suspect, retention
+):
+    sources = {"a": ROOT, "b": reading("a") + f"\nreads = {{ a = {reads} }}"}
+    two_scans(pw, sources, {"a": upstream, "b": EDITED}, top=f'retain = "{retention}"')
+    reply = pw.json("why", "b")
+    assert (statuses(reply)["b"], origins(reply)) == ("inherited", ["b" if suspect else "a"])
+    assert origins(pw.json("incidents")) == (["b", "a"] if suspect else ["a"])
+
+
+def test_every_export_keeps_the_lineage_context_even_with_no_incident(pw):
+    two_scans(pw, {"a": ""}, {})
+    reply = pw.json("incidents")
+    assert reply.json["coordination"]["lineage_context"] == {
+        "format": "cli-export-context-v2",
+        "coverage": "UNKNOWN",
+        "reasons": ["UPSTREAM_LINEAGE_NOT_PROVIDED"],
+        "incomplete": ["a"],
+    }
+    for form in ("text", "markdown", "dot", "csv"):
+        export = pw("incidents", "--format", form)
+        assert (export.status, "UPSTREAM_LINEAGE_NOT_PROVIDED" in export.out + export.err) == (
+            4,
+            True,
+        )
+    encoded = re.search(r'pipewhy_metadata_base64="(.*)";', pw("incidents", "--format", "dot").out)
+    assert json.loads(base64.b64decode(encoded[1].replace('" + "', ""))) == reply.json
+    pw("incidents", "--format", "csv", "-o", "out.csv")
+    assert {p.name for p in pw.folder.glob("out.*")} == {
+        f"out{part}.csv" for part in ("", ".context", ".datasets", ".edges", ".findings")
+    }
+    assert (
+        "coordination.lineage_context.coverage,UNKNOWN"
+        in (pw.folder / "out.context.csv").read_text()
+    )
+
+
+def test_names_stay_text_in_every_export(pw):
+    name = '=x"]; <b>|``` @you'
+    pw.write("pipewhy.toml", f"[sources.'{name}']\npath = 'a.csv'\nroot = true\n")
+    for content in (SAME, EDITED):
+        pw.write("a.csv", content)
+        pw.scan()
+    (row,) = csv.DictReader(pw("incidents", "--format", "csv").out.splitlines())
+    assert row["origin"] == "'" + name
+    assert '"=x\\"]; <b>|``` @you"' in pw("incidents", "--format", "dot").out
+    assert '| ```` =x"]; <b>\\|``` @you ```` |' in pw("incidents", "--format", "markdown").out
+    assert (
+        'n0["#61;x#34;#93;#59; #60;b#62;#124;#96;#96;#96; #64;you"]'
+        in pw("lineage", "--format", "mermaid").out
+    )
+
+
+def test_log_finds_the_first_capture_in_which_a_column_or_key_changed(pw):
+    configure(pw, {"a": ROOT})
+    for content in (
+        SAME,
+        LONGER,
+        BROKEN,
+        LONGER.replace("b,q", "X,q"),
+        SAME.replace("2,b,q\n", ""),
+    ):
+        pw.write("a.csv", content)
+        pw.scan()
+
+    def events(*flags):
+        return [
+            (step["scan"], step["event"])
+            for step in pw.json("log", "a", *flags).json["trace"]["steps"]
+        ]
+
+    assert [events("--column", "V"), events("--column", "w"), events("--key", "1")] == [
+        [(4, "changed")],
+        [],
+        [],
+    ]
+    assert events("--key", "id=2") == [(4, "changed"), (5, "removed")]
+    assert events("--key", "3") == [(2, "added"), (5, "removed")]
+    assert "First change to column v: scan 4" in pw("log", "a", "--column", "v").out
+    assert "No capture has" in pw("log", "a", "--key", "99").out
+    pw.write("a.csv", EDITED)
+    pw.scan("--retain", "dataset")
+    assert events("--key", "1") == events("--column", "w") == [(6, "unknown")]
+
+
+def test_a_typed_key_can_be_traced(pw):
+    for value in (1, 2):
+        table = {"n": [7, 8], "day": [dt.date(2024, 1, 2)] * 2, "v": [0, value]}
+        pw.scan(pw.parquet("t.parquet", table), "-k", "n,day", "--retain", "record")
+    assert pw.json("log", "t", "--key", "8,2024-01-02").json["trace"]["first_change"]["scan"] == 2
+    assert pw.json("log", "t", "--key", "7,2024-01-02").json["trace"]["first_change"] is None

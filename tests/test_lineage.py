@@ -1,0 +1,234 @@
+"""The graph, and importing it from OpenLineage and dbt."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture
+def producers():
+    folder = Path(sys.prefix) / "lineage/bin"
+    if not (folder / "dbt").exists():
+        pytest.skip("dbt and openlineage-python are not installed: `make test` installs them")
+    return folder
+
+
+def edges(pw, *args):
+    return sorted((edge["from"], edge["to"]) for edge in pw.json("lineage", *args).json["edges"])
+
+
+def node(pw, name):
+    (found,) = (n for n in pw.json("lineage").json["nodes"] if n["name"] == name)
+    return found["coverage"], *found["reasons"]
+
+
+def sources(pw, **settings):
+    tables = (
+        f'[sources.{name}]\npath = "{name}.csv"\n{lines}\n' for name, lines in settings.items()
+    )
+    pw.write("pipewhy.toml", "".join(tables))
+
+
+def test_the_tree_shows_both_directions_cycles_and_dangling_names(pw):
+    sources(pw, a="root = true", b='inputs = ["a", "b", "x"]', c='inputs = ["b"]', z="root = true")
+    reply = pw("lineage", "b")
+    assert reply.status == 4
+    assert [" ".join(line.split()) for line in reply.out.splitlines()[:10]] == [
+        "Upstream", "b", "└ a root declared", "└ b cycle declared", "└ x unknown lineage, not captured declared",
+        "", "Downstream", "b", "└ b cycle declared", "└ c declared",
+    ]  # fmt: skip
+    assert (pw("lineage", "z").status, edges(pw, "z")) == (0, [])
+
+
+def test_without_a_configuration_the_snapshots_give_the_graph(pw):
+    pw.scan(pw.write("a.csv", "v\n"))
+    reply = pw.json("lineage")
+    assert (reply.status, [n["coverage"] for n in reply.json["nodes"]]) == (4, ["UNKNOWN"])
+
+
+def event(run, second, kind, inputs=(), outputs=(), **more):
+    def datasets(names):
+        return [n if isinstance(n, dict) else {"namespace": "db", "name": n} for n in names]
+
+    return {
+        "eventType": kind,
+        "eventTime": f"2024-01-01T00:00:{second:02}Z",
+        "run": {"runId": run},
+        "job": {"namespace": "etl", "name": "job"},
+        "inputs": datasets(inputs),
+        "outputs": datasets(outputs),
+    } | more
+
+
+def imports(pw, *events):
+    reply = pw.json("lineage", "import", pw.jsonl("events.jsonl", events))
+    assert reply.status == 0, reply.err
+    return reply.json
+
+
+def test_events_accumulate_by_run_and_a_later_run_replaces_an_earlier_one(pw):
+    sources(pw, a="", b="", c="", out="")
+    imports(pw, event("2", 10, "START", ["a"], ["out"]))
+    assert (edges(pw), node(pw, "out")) == ([("a", "out")], ("PARTIAL", "RUN_NOT_FINISHED"))
+    imports(pw, event("2", 11, "COMPLETE", ["b"]), event("1", 5, "COMPLETE", ["c"], ["out"]))
+    assert (edges(pw), node(pw, "out")) == ([("a", "out"), ("b", "out")], ("COMPLETE",))
+    imports(pw, event("3", 20, "FAIL", ["c"], ["out"]))
+    assert (len(edges(pw)), node(pw, "out")) == (3, ("PARTIAL", "RUN_FAILED"))
+    errors = {"runId": "4", "facets": {"extractionError": {"failedTasks": 1}}}
+    imports(pw, event("4", 30, "COMPLETE", ["c"], ["out"]) | {"run": errors})
+    assert (edges(pw), node(pw, "out")) == ([("c", "out")], ("PARTIAL", "EXTRACTION_ERROR"))
+    assert pw.json("lineage").json["edges"][0]["evidence"] == [
+        {"kind": "openlineage", "detail": "job etl/job, run 4, 2024-01-01T00:00:30Z"}
+    ]
+
+
+def test_sources_match_by_alias_path_link_or_an_unambiguous_name(pw):
+    sources(pw, a="", b="", c='aliases = ["shop.c"]', twice="", out="")
+    linked = {"symlinks": {"identifiers": [{"namespace": "hive", "name": "shop.c"}]}}
+    inputs = [
+        {"namespace": f"file:{pw.folder}", "name": "a.csv"},
+        {"namespace": "file", "name": "/on/another/machine/b.csv"},
+        {"namespace": "s3://bucket", "name": "c", "facets": linked},
+        {"namespace": "one", "name": "twice"},
+        {"namespace": "two", "name": "twice"},
+    ]
+    assert imports(pw, event("1", 1, "COMPLETE", inputs, ["out"]))["unmatched_sources"] == ["twice"]
+    assert [source for source, _ in edges(pw)] == ["a", "b", "c", "one/twice", "two/twice"]
+
+
+def test_a_change_is_followed_through_datasets_that_are_not_captured(pw):
+    sources(pw, a="root = true", out="")
+    for run, value in enumerate("xy"):
+        job = {"namespace": "etl", "name": "staging", "facets": {"sql": {"query": value}}}
+        imports(
+            pw,
+            event(f"s{run}", run, "COMPLETE", ["a"], ["view"], job=job),
+            event(f"o{run}", run, "COMPLETE", ["view"], ["out"]),
+        )
+        pw.write("a.csv", "v\n1\n")
+        pw.write("out.csv", f"v\n{value}\n")
+        pw.scan()
+    reply = pw.json("why", "out")
+    assert (reply.status, reply.json["datasets"]["out"]["status"]) == (1, "origin")
+    assert reply.json["datasets"]["out"]["code_changes"] == ["sql of job etl/staging"]
+    assert [(edge["from"], edge["via"]) for edge in reply.json["edges"]] == [("a", ["db/view"])]
+
+
+@pytest.mark.parametrize("content", ['{"job": {"name": "j"}}', '{"hello": 1}', "[1]", '{"job": '])
+def test_a_bad_file_imports_nothing(pw, content):
+    good = pw.jsonl("good.jsonl", [event("1", 1, "COMPLETE", ["a"], ["b"])])
+    reply = pw("lineage", "import", good, pw.write("bad.json", content))
+    assert (reply.status, "bad.json, record 1" in reply.err) == (4, True)
+    assert not (pw.folder / ".pipewhy").exists()
+
+
+def test_the_public_events(pw, shared):
+    corpus = shared / "corpus/lineage"
+    folders = [path for path in (corpus / "openlineage-events").iterdir() if path.is_dir()]
+    assert (
+        pw.json("lineage", "import", *folders, corpus / "marquez/metadata.json").json["events"]
+        == 79
+    )
+    assert edges(pw, "file:/tmp/cll_test/tbl1") == [
+        (f"file:/tmp/cll_test/cll_source{n}", "file:/tmp/cll_test/tbl1") for n in (1, 2)
+    ]
+    assert ("bigquery/mock-project.test.upload", "bigquery/mock-project.test.upload_cp") in edges(
+        pw
+    )
+    weekly = "food_delivery/public.orders_7_days"
+    assert (sum(to == weekly for _, to in edges(pw)), node(pw, weekly)) == (4, ("COMPLETE",))
+
+
+CLIENT = """
+import sys, uuid, datetime
+from openlineage.client import OpenLineageClient
+from openlineage.client.event_v2 import InputDataset, Job, OutputDataset, Run, RunEvent, RunState
+from openlineage.client.facet_v2 import column_lineage_dataset as cl
+from openlineage.client.transport.file import FileConfig, FileTransport
+
+client = OpenLineageClient(transport=FileTransport(FileConfig("events/e", append=sys.argv[2] == "append")))
+a = InputDataset("file", sys.argv[1] + "/a.csv")
+read = cl.Fields([cl.InputField(a.namespace, a.name, "v")])
+out = OutputDataset("file", sys.argv[1] + "/out.csv", facets={"columnLineage": cl.ColumnLineageDatasetFacet({"v": read})})
+run = Run(str(uuid.uuid4()))
+for state, inputs, outputs in ((RunState.START, [a], []), (RunState.COMPLETE, [], [out])):
+    now = datetime.datetime.now(datetime.UTC).isoformat()
+    client.emit(RunEvent(eventType=state, eventTime=now, run=run, job=Job("etl", "copy"), inputs=inputs, outputs=outputs))
+"""
+
+
+@pytest.mark.parametrize("mode", ["append", "separate"])
+def test_events_of_the_real_client_give_column_lineage(pw, producers, mode):
+    (pw.folder / "events").mkdir()
+    subprocess.run([producers / "python", "-c", CLIENT, pw.folder, mode], cwd=pw.folder, check=True)
+    sources(pw, a="root = true", out="")
+    assert pw.json("lineage", "import", "events").json["events"] == 2
+    for value in "xy":
+        pw.write("a.csv", f"v,unread\n1,{value}\n")
+        pw.write("out.csv", f"v\n{value}\n")
+        pw.scan()
+    (incident,) = pw.json("why", "out").json["incidents"]
+    assert (incident["origin"], incident["suspect"]) == ("out", True)
+
+
+PROJECT = {
+    "dbt_project.yml": "name: shop\nprofile: shop\nflags: {send_anonymous_usage_stats: false}\n",
+    "profiles.yml": "shop: {target: dev, outputs: {dev: {type: duckdb, path: shop.duckdb}}}\n",
+    "orders.csv": "id,currency,amount\n1,EUR,10\n2,USD,20\n",
+    "seeds/rates.csv": "currency,rate\nEUR,1.25\nUSD,1\n",
+    "models/sources.yml": json.dumps(
+        {
+            "sources": [
+                {
+                    "name": "raw",
+                    "tables": [{"name": "feed", "meta": {"external_location": "orders.csv"}}],
+                }
+            ],
+            "models": [{"name": "staged", "columns": [{"name": "id", "data_tests": ["unique"]}]}],
+        }
+    ),
+    "models/staged.sql": "select * from {{ source('raw', 'feed') }}",
+    "models/history.sql": "{{ config(materialized='incremental') }} select id from {{ ref('staged') }}",
+    "models/priced.sql": "{{ config(materialized='external', location='out.parquet') }}\n"
+    "select id, round(amount * rate, {{ var('places') }}) as usd from {{ ref('staged') }} join {{ ref('rates') }} using (currency)",
+    "pipewhy.toml": "[sources.orders]\npath = 'orders.csv'\nroot = true\n"
+    "[sources.fx]\npath = 'seeds/rates.csv'\n[sources.revenue]\npath = 'out.parquet'\n",
+}
+
+
+def test_a_real_dbt_project_in_which_a_variable_changes(pw, producers):
+    for name, content in PROJECT.items():
+        pw.write(name, content)
+
+    def dbt(command, places):
+        line = [producers / "dbt", command, "--vars", f"places: {places}", "--quiet"]
+        subprocess.run(line, cwd=pw.folder, check=True, env={**os.environ, "DO_NOT_TRACK": "1"})
+        return pw.json("lineage", "import", "target").json
+
+    for places in (2, 0):
+        assert dbt("build", places)["unmatched_sources"] == []
+        pw.scan()
+    assert edges(pw) == [
+        ("fx", "revenue"),
+        ("model.shop.history", "model.shop.history"),
+        ("model.shop.staged", "model.shop.history"),
+        ("model.shop.staged", "revenue"),
+        ("orders", "model.shop.staged"),
+    ]
+    reply = pw.json("why", "revenue")
+    assert (reply.status, reply.json["incidents"][0]["origin"]) == (1, "revenue")
+    assert reply.json["datasets"]["revenue"]["code_changes"] == [
+        "compiled code of model.shop.priced"
+    ]
+
+    results = json.loads((pw.folder / "target/run_results.json").read_text())
+    for result in results["results"]:
+        result["status"] = "error"
+    for command, expected in (("compile", ("COMPLETE",)), ("run", ("PARTIAL", "RUN_FAILED"))):
+        results["args"]["which"] = command
+        pw("lineage", "import", pw.write("results.json", json.dumps(results)))
+        assert node(pw, "revenue") == expected
