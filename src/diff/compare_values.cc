@@ -27,6 +27,10 @@ class ValueComparer {
     const bool may_be_renamed =
         !alignment_.changes.added.empty() && !alignment_.changes.removed.empty();
     auto rows = std::make_shared<RowCollector>(alignment_, options_.memory_limit);
+    if (options_.background_rows > 0 &&
+        matching_.changed_count + matching_.unpaired_count.older + matching_.unpaired_count.newer > 0) {
+      rows->WantSample(ScatteredRows(matching_.rows.older, options_.background_rows));
+    }
     rows->Collect(operands_, matching_,
                   options_.keep_rows || may_be_renamed ? UINT64_MAX : options_.samples);
     Report(*rows);
@@ -35,6 +39,7 @@ class ValueComparer {
         matching_.unpaired_count.older > 0 && matching_.unpaired_count.newer > 0) {
       result_.suggested_key = FindKey(operands_, alignment_, options_);
     }
+    if (options_.background_rows > 0) rows->KeepBackground(std::move(matching_.repeats));
     return rows;
   }
 

@@ -95,10 +95,14 @@ class RowJoin::PartitionJoin {
     std::uint64_t earliest = UINT64_MAX;
     std::uint64_t left_over = 0;
     std::uint64_t first_left_over = 0;
+    std::uint64_t last = 0;  // The position and the hash of the row that was taken last.
+    Hash128 last_row = 0;
   };
 
   static std::uint64_t Take(Cursor& cursor, Group& group) {
     const std::uint64_t position = cursor.front().position();
+    group.last = position;
+    group.last_row = cursor.front().row;
     cursor.Pop();
     ++group.rows;
     group.earliest = std::min(group.earliest, position);
@@ -107,16 +111,26 @@ class RowJoin::PartitionJoin {
 
   void MatchKey(std::pair<std::uint64_t, std::uint64_t> key) {
     Sides<Group> groups;
+    std::optional<RowPair> equal;  // The last rows that cancelled.
+    versions_.clear();
     while (true) {
       const bool in_older = !older_.done() && older_.front().key() == key;
       const bool in_newer = !newer_.done() && newer_.front().key() == key;
       if (!in_older && !in_newer) break;
       if (in_older && in_newer && older_.front().row == newer_.front().row) {
         moved_ |= Take(older_, groups.older) != Take(newer_, groups.newer);
+        equal = {groups.older.last, groups.newer.last};
         continue;
       }
       const int side = in_older && (!in_newer || older_.front().row < newer_.front().row) ? 0 : 1;
+      const Group before = groups[side];
       const std::uint64_t position = Take(side == 0 ? older_ : newer_, groups[side]);
+      if (before.rows > 0 && before.last_row == groups[side].last_row) {
+        matching_.repeats.copies[side].Insert(position);
+        if (side == 1) MarkOriginal(before.last, equal);
+      } else if (side == 1 && groups.older.rows <= 1) {
+        versions_.push_back(position);
+      }
       if (groups[side].left_over++ == 0) {
         groups[side].first_left_over = position;
       } else {
@@ -125,6 +139,21 @@ class RowJoin::PartitionJoin {
     }
     const auto& [older, newer] = groups;
     if (older.left_over + newer.left_over > 0 || older.rows > 1 || newer.rows > 1) Settle(groups);
+    if (older.rows <= 1 && newer.rows > 1 && !versions_.empty()) MarkConflicts(equal);
+  }
+
+  void MarkOriginal(std::uint64_t position, const std::optional<RowPair>& equal) {
+    matching_.repeats.originals.newer.Insert(position);
+    if (equal && equal->newer == position) matching_.repeats.originals.older.Insert(equal->older);
+  }
+
+  /// The original is the row that was there before, or else the earliest.
+  void MarkConflicts(const std::optional<RowPair>& equal) {
+    const std::uint64_t original = equal ? equal->newer : std::ranges::min(versions_);
+    MarkOriginal(original, equal);
+    for (const std::uint64_t position : versions_) {
+      if (position != original) matching_.repeats.conflicts.Insert(position);
+    }
   }
 
   void Settle(const Sides<Group>& groups) {
@@ -171,6 +200,7 @@ class RowJoin::PartitionJoin {
   Sides<std::uint64_t> unpaired_;
   Sides<DuplicateCounts> duplicates_;
   std::vector<RowPair> pairs_;
+  std::vector<std::uint64_t> versions_;  // The distinct new rows of this key that did not cancel.
   bool moved_ = false;
 };
 
@@ -200,8 +230,11 @@ HashSink RowJoin::SinkFor(int side) {
 Matching RowJoin::Finish(int threads) {
   Matching matching{.rows = rows_};
   matching.pairs = std::make_unique<ExternalSorter<RowPair>>(memory_bytes_ / 8);
-  for (const int side : kBothSides)
+  for (const int side : kBothSides) {
     matching.unpaired[side] = matching.changed[side] = RowSet(rows_[side]);
+    matching.repeats.copies[side] = matching.repeats.originals[side] = RowSet(rows_[side]);
+  }
+  matching.repeats.conflicts = RowSet(rows_.newer);
   constexpr std::uint64_t kRowsWorthAThread = 50'000;
   std::mutex mutex;
   ParallelFor(

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "diff/background.h"
 #include "diff/external_sorter.h"
 #include "diff/operand.h"
 #include "model/diff_result.h"
@@ -27,7 +28,7 @@ struct DuplicateCounts {
   std::vector<std::pair<std::uint64_t, std::uint64_t>> samples;
 };
 
-/// Which rows differ. Beside its sorters, this takes two bits of memory for each row.
+/// Which rows differ. Beside its sorters, this takes five bits of memory for each row at most.
 struct Matching {
   Sides<std::uint64_t> rows;
   Sides<std::uint64_t> unpaired_count;  // Removed, and added.
@@ -36,6 +37,7 @@ struct Matching {
   Sides<RowSet> changed;
   std::unique_ptr<ExternalSorter<RowPair>> pairs;  // In order of `older`, partition by partition.
   Sides<DuplicateCounts> duplicates;
+  Repeats repeats;
   bool moved = false;  // Some row has another position than its equal or its pair.
 };
 

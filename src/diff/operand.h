@@ -34,6 +34,11 @@ class Table {
   virtual HashedTable Hash(const HashPlan& plan, const HashSink& sink) = 0;
   /// Passes on the rows in the set.
   virtual void Fetch(const RowSet& rows, const RowSink& sink) = 0;
+  /// Fetch, for a caller that needs only these columns. Others may come too.
+  virtual void FetchColumns(const RowSet& rows, const std::vector<std::string>& /*columns*/,
+                            const RowSink& sink) {
+    Fetch(rows, sink);
+  }
 };
 
 /// One side of a comparison. It has a failure, or else a snapshot or a table or both.

@@ -32,6 +32,8 @@ struct DiffOptions {
   bool findings = true;
   bool suggest_key = false;
   bool keep_rows = false;  // Whether to return all the differing rows.
+  /// With them, about how many old rows to return as their background.
+  std::uint64_t background_rows = 0;
   int threads = 1;
   std::uint64_t memory_limit = kDefaultMemoryLimit;
 };

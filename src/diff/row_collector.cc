@@ -56,6 +56,7 @@ class RowCollector::SideReader {
     wanted_ = unpaired_;
     wanted_ |= duplicates_;
     if (on_changed_) wanted_ |= matching_.changed[side_];
+    if (side_ == 0 && collector_.sample_rows_) wanted_ |= *collector_.sample_rows_;
     if (wanted_.empty()) return;
     table.Fetch(wanted_, [&](const Batch& batch) {
       Piece piece{batch};
@@ -89,6 +90,11 @@ class RowCollector::SideReader {
     if (auto rows = Select(piece, unpaired_)) {
       const std::size_t index = collector_.spool_.Add(*std::move(rows));
       collector_.blocks_.at(static_cast<int>(UnpairedChange(side_))).push_back({index, index});
+    }
+    if (side_ == 0 && collector_.sample_rows_ &&
+        collector_.sample_.bytes() < collector_.memory_bytes_ / 16) {
+      if (auto rows = Select(piece, *collector_.sample_rows_))
+        collector_.sample_.Add(*std::move(rows));
     }
     if (!on_changed_) return;
     if (auto rows = Select(piece, matching_.changed[side_])) on_changed_(*std::move(rows));
@@ -133,6 +139,16 @@ void RowCollector::Collect(const Sides<Operand>& operands, Matching& matching,
     if (!operands[side].table) continue;
     SideReader(*this, matching, side, on_changed[side]).Run(*operands[side].table, most_unpaired);
   }
+}
+
+void RowCollector::KeepBackground(Repeats repeats) {
+  if (!sample_.empty()) background_.sample = sample_.Take();
+  background_.repeats = std::move(repeats);
+  for (const ColumnPair& pair : alignment_.pairs) background_.profiles.push_back(pair.profile);
+}
+
+const Background& BackgroundOf(const DifferingRows& rows) {
+  return dynamic_cast<const RowCollector&>(rows).background();
 }
 
 std::vector<CellHash> RowCollector::CellHashes(const Batch& batch, const ColumnPair& pair,

@@ -21,6 +21,12 @@ class RowCollector final : public DifferingRows {
   /// `most_unpaired` removed or added rows and the rows that are samples of duplicate keys.
   void Collect(const Sides<Operand>& operands, Matching& matching, std::uint64_t most_unpaired);
 
+  /// Before Collect: has it also take these old rows, or as many as its memory allows.
+  void WantSample(RowSet rows) { sample_rows_ = std::move(rows); }
+  /// After Collect.
+  void KeepBackground(Repeats repeats);
+  const Background& background() const { return background_; }
+
   const std::vector<AlignedColumn>& columns() const override { return columns_; }
   Sides<SchemaPtr> schemas() const override { return schemas_; }
   void ForEach(const std::function<void(const RowBlock&)>& visit) const override;
@@ -45,6 +51,9 @@ class RowCollector final : public DifferingRows {
   Spool spool_;
   std::array<std::vector<Sides<std::size_t>>, 3> blocks_;  // By Change: indices in the spool.
   Sides<std::vector<Piece>> duplicate_samples_;
+  std::optional<RowSet> sample_rows_;
+  PieceBuffer sample_;
+  Background background_;
   std::uint64_t within_tolerance_ = 0;
   std::vector<std::uint64_t> changes_by_column_;
 };

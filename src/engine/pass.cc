@@ -1,6 +1,7 @@
 #include "engine/pass.h"
 
 #include <arrow/record_batch.h>
+#include <arrow/type.h>
 
 #include "fingerprint/backend.h"
 #include "fingerprint/words.h"
@@ -19,7 +20,7 @@ class PassRunner {
         values_(pass.staging_folder) {}
 
   Step Process(const Batch& batch) {
-    if (!pass_.plan) return {[this, batch] { SendRows(batch); }, BytesIn(*batch)};
+    if (!pass_.plan) return {[this, sent = Narrowed(batch)] { SendRows(sent); }, BytesIn(*batch)};
     HashedBatch hashed = backend_.Hash(*batch, *pass_.plan);
     Step retain = pass_.retention == Retention::kValue ? values_.Add(batch) : Step();
     const std::size_t bytes = retain.bytes + hashed.rows.size() * sizeof(RowHash) +
@@ -41,10 +42,21 @@ class PassRunner {
   }
 
  private:
+  Batch Narrowed(const Batch& batch) const {
+    if (!pass_.columns) return batch;
+    std::vector<int> indices;
+    for (const std::string& name : *pass_.columns) {
+      if (const int index = batch->schema()->GetFieldIndex(name); index >= 0)
+        indices.push_back(index);
+    }
+    return Unwrap(batch->SelectColumns(indices));
+  }
+
   void SendRows(const Batch& batch) {
     const auto rows = sinks_.selection->Within(next_row_, batch->num_rows());
     next_row_ += batch->num_rows();
-    if (!rows.empty()) sinks_.rows(TakeRows(batch, rows));
+    if (!rows.empty())
+      sinks_.rows(std::ssize(rows) == batch->num_rows() && pass_.columns ? batch : TakeRows(batch, rows));
     if (sinks_.after_batch) sinks_.after_batch();
   }
 

@@ -21,6 +21,7 @@ struct Pass {
   std::string staging_folder;  // For what is retained.
   bool send_hashes = false;
   bool send_rows = false;
+  std::optional<std::vector<std::string>> columns;  // Of the rows to send, if not all.
 
   static void Fields(auto& self, auto&& visit) {
     visit("preview", self.preview);
@@ -32,6 +33,7 @@ struct Pass {
     visit("staging_folder", self.staging_folder);
     visit("send_hashes", self.send_hashes);
     visit("send_rows", self.send_rows);
+    visit("columns", self.columns);
   }
 };
 

@@ -47,6 +47,11 @@ class StoredTable final : public Table {
     Run({.send_rows = true}, {.rows = sink, .selection = &rows});
   }
 
+  void FetchColumns(const RowSet& rows, const std::vector<std::string>& columns,
+                    const RowSink& sink) override {
+    Run({.send_rows = true, .columns = columns}, {.rows = sink, .selection = &rows});
+  }
+
  private:
   bool WasTakenWith(const HashPlan& plan) const {
     const HashPlan& own = snapshot_->plan;
@@ -113,6 +118,12 @@ HashedTable SourceTable::Hash(const HashPlan& plan, const HashSink& sink) {
 
 void SourceTable::Fetch(const RowSet& rows, const RowSink& sink) {
   Run("Collecting rows of ", {.send_rows = true}, {.rows = sink, .selection = &rows});
+}
+
+void SourceTable::FetchColumns(const RowSet& rows, const std::vector<std::string>& columns,
+                               const RowSink& sink) {
+  Run("Checking findings in ", {.send_rows = true, .columns = columns},
+      {.rows = sink, .selection = &rows});
 }
 
 PassResult SourceTable::Capture(const HashPlan& plan, Retention retention, const Staging& staging) {

@@ -17,6 +17,8 @@ class SourceTable final : public Table {
   Description Preview(Batch* first_batch) override;
   HashedTable Hash(const HashPlan& plan, const HashSink& sink) override;
   void Fetch(const RowSet& rows, const RowSink& sink) override;
+  void FetchColumns(const RowSet& rows, const std::vector<std::string>& columns,
+                    const RowSink& sink) override;
   PassResult Capture(const HashPlan& plan, Retention retention, const Staging& staging);
 
  private:

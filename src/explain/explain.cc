@@ -1,9 +1,118 @@
 #include "explain/explain.h"
 
+#include <arrow/record_batch.h>
+
+#include <numeric>
+
+#include "explain/census.h"
+#include "explain/findings.h"
+#include "explain/search.h"
+#include "explain/sets.h"
+#include "explain/totals.h"
+
 namespace pipewhy {
+namespace {
+
+constexpr std::uint64_t kBackgroundRows = 8192;
+
+/// Reads these columns of every row of one side.
+void Scan(const Scene& scene, Table& table, int side, const std::set<FieldId>& columns,
+          const std::function<void(const Rows&)>& visit) {
+  std::vector<std::string> names;
+  names.reserve(columns.size());
+  for (const FieldId column : columns) names.push_back(scene.fields[column].column_names[side]);
+  const Count size = side == 0 ? scene.result.rows.older : scene.result.rows.newer;
+  std::uint64_t next = 0;
+  table.FetchColumns(AllRows(size.value_or(0)), names, [&](const Batch& batch) {
+    Piece piece{batch, std::vector<std::uint64_t>(batch->num_rows())};
+    std::iota(piece.positions.begin(), piece.positions.end(), next);
+    next += batch->num_rows();
+    visit(Rows(scene.fields, side, std::move(piece)));
+  });
+}
+
+/// Checks the candidates against every row and sums the columns, in one read of the old side.
+void CountAll(const Scene& scene, const Sides<Operand>& operands, std::vector<Subject>& subjects,
+              Totals& totals) {
+  std::vector<Census> censuses;
+  std::set<FieldId> summed;
+  totals.ListColumns(summed);
+  std::set<FieldId> columns = summed;
+  for (Subject& subject : subjects) {
+    if (subject.search.wholes.empty() && subject.search.parts.empty()) continue;
+    censuses.emplace_back(subject).ListColumns(scene.fields, columns);
+  }
+  if (censuses.empty() && summed.empty()) return;
+
+  const auto count = [&](const Rows& rows) {
+    totals.AddAll(rows, 0);
+    for (Census& census : censuses) census.Add(rows, 0);
+  };
+  if (scene.background.sample.positions.size() == scene.result.rows.older) {
+    count(Rows(scene.fields, 0, scene.background.sample));
+  } else {
+    Scan(scene, *operands.older.table, 0, columns, count);
+  }
+  if (scene.result.within_tolerance.value_or(0) > 0 && !summed.empty())
+    Scan(scene, *operands.newer.table, 1, summed, [&](const Rows& rows) { totals.AddAll(rows, 1); });
+  scene.rows.ForEach([&](const RowBlock& block) {
+    totals.AddDiffering(block);
+    if (!block.rows.newer) return;
+    const Rows rows = RowsOf(scene.fields, block, 1);
+    for (Census& census : censuses) census.Add(rows, 1);
+  });
+}
+
+void Explain(const Sides<Operand>& operands, const DiffOptions& options, Comparison& comparison) {
+  DiffResult& result = comparison.result;
+  const Background& background = BackgroundOf(*comparison.rows);
+  Fields fields(comparison.rows->columns(), background.profiles);
+  const Scene scene{result, *comparison.rows, background, fields, options.memory_limit, options.show_values};
+  Subjects subjects = FindSubjects(scene);
+  if (subjects.list.empty()) return;
+  SearchConditions(scene, subjects.list);
+  Totals totals(scene);
+  CountAll(scene, operands, subjects.list, totals);
+
+  result.findings = StateFindings(scene, subjects);
+  result.totals = totals.Finish();
+  for (const FindingKind kind : {FindingKind::kRowsAdded, FindingKind::kDuplicated}) {
+    const auto added = std::ranges::find(result.findings, kind, &Finding::kind);
+    if (added == result.findings.end()) continue;
+    added->warnings = totals.Warnings();
+    break;
+  }
+}
+
+std::string Excuse(const Problem& problem) { return "There are no findings: " + problem.detail; }
+
+}  // namespace
 
 Comparison CompareAndExplain(const Sides<Operand>& operands, const DiffOptions& options) {
-  return Compare(operands, options);
+  if (!options.findings || !operands.older.table || !operands.newer.table)
+    return Compare(operands, options);
+  DiffOptions thorough = options;
+  thorough.keep_rows = true;
+  thorough.background_rows = kBackgroundRows;
+  Comparison comparison = Compare(operands, thorough);
+
+  // Findings ask for more rows than the verdict does, and must not cost it.
+  if (const auto& unknowns = comparison.result.unknowns;
+      !unknowns.empty() && unknowns[0].reason == Reason::kLimitExceeded) {
+    const std::string excuse = Excuse(unknowns[0]);
+    comparison = Compare(operands, options);
+    if (comparison.result.verdict == Verdict::kDifferent) comparison.result.notes.push_back(excuse);
+    return comparison;
+  }
+  try {
+    if (comparison.result.verdict == Verdict::kDifferent) Explain(operands, options, comparison);
+  } catch (...) {
+    const Error error = CurrentError();
+    if (!error.LeavesUnknown() || error.reason() == Reason::kInternalError) throw Error(error);
+    comparison.result.notes.push_back(Excuse(error.problem()));
+  }
+  if (!options.keep_rows) comparison.rows.reset();
+  return comparison;
 }
 
 }  // namespace pipewhy

@@ -202,6 +202,7 @@ struct DiffResult {
   std::vector<std::string> differing_columns;  // Whose contents differ, in any row.
   Sides<std::optional<DuplicateKeys>> duplicates;
   std::vector<Finding> findings;  // The most telling first.
+  std::vector<Total> totals;      // Of the numeric columns that differing rows touch.
   std::vector<SampleRow> samples;
   std::vector<std::string> notes;
   std::vector<Problem> unknowns;

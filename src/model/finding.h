@@ -67,6 +67,9 @@ struct Finding {
   std::string brief;             // For a line of a tree: "amount ×100".
   /// What happened, apart from where: "×100". It is equal for one rule in two datasets.
   std::string rule;
+  /// The column of an earlier finding that has just the same rows.
+  std::optional<std::string> same_rows_as;
+  std::vector<std::string> warnings;
 
   static void Fields(auto& self, auto&& visit) {
     visit("kind", self.kind);
@@ -75,6 +78,45 @@ struct Finding {
     visit("exceptions", self.exceptions);
     visit("where", self.where);
     visit("text", self.text);
+    visit("rule", self.rule);
+    visit("same_rows_as", self.same_rows_as);
+    visit("warnings", self.warnings);
+  }
+};
+
+/// What some rows add to the change in a total.
+struct TotalPart {
+  std::uint64_t rows = 0;
+  std::string amount = "0";
+
+  static void Fields(auto& self, auto&& visit) {
+    visit("rows", self.rows);
+    visit("amount", self.amount);
+  }
+};
+
+/// The sum of a numeric column, in exact decimals. The parts add up to `newer` less `older`.
+struct Total {
+  std::string column;
+  std::string older;
+  std::string newer;
+  TotalPart changed;  // Its rows are those in which this column changed.
+  TotalPart added;
+  TotalPart removed;
+  TotalPart within_tolerance;
+  std::array<std::uint64_t, 2> not_numbers{};  // Old and new cells left out, such as NA or NaN.
+  bool identifier = false;        // The column is named like one, so its sum means little.
+
+  static void Fields(auto& self, auto&& visit) {
+    visit("column", self.column);
+    visit("old", self.older);
+    visit("new", self.newer);
+    visit("changed", self.changed);
+    visit("added", self.added);
+    visit("removed", self.removed);
+    visit("within_tolerance", self.within_tolerance);
+    visit("old_not_numbers", self.not_numbers[0]);
+    visit("new_not_numbers", self.not_numbers[1]);
   }
 };
 

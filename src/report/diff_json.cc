@@ -44,6 +44,7 @@ Json DiffJson(const DiffResult& result) {
           {"schema", Encode(result.schema)},
           {"columns", Encode(result.columns)},
           {"findings", Encode(result.findings)},
+          {"totals", Encode(result.totals)},
           {"unknowns", Encode(result.unknowns)},
           {"old", Encode(result.sides.older)},
           {"new", Encode(result.sides.newer)},

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "model/number.h"
 #include "report/cells.h"
+#include "report/findings_text.h"
 #include "report/text.h"
 
 namespace pipewhy {
@@ -47,8 +48,10 @@ class DiffWriter {
 
   void Run() {
     Headline();
+    WriteFindings(result_, page_);
     Setting();
     SchemaSection();
+    WriteTotals(result_, page_);
     ColumnSection();
     DuplicateSection();
     ChangedRows();

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "diff/spool.h"
+#include "model/row_block.h"
+#include "model/row_set.h"
+
+namespace pipewhy {
+
+/// Rows that did not cancel, and that repeat another row of their side.
+struct Repeats {
+  Sides<RowSet> copies;     // Equal to an earlier row.
+  RowSet conflicts{0};       // New rows that share a key which was unique, but not its other cells.
+  Sides<RowSet> originals;  // What the new copies and conflicts repeat.
+};
+
+/// What it takes, beside the differing rows, to tell what sets them apart.
+struct Background {
+  Piece sample;  // Of all the old rows. It may have no batch.
+  Repeats repeats;
+  std::vector<Profile> profiles;  // For each column that both sides have.
+};
+
+/// For the rows that Compare returned when it was asked for `background_rows`.
+const Background& BackgroundOf(const DifferingRows& rows);
+
+/// Whether a position is in the fixed sample that takes about `wanted` of any `among` positions.
+/// It follows no period in the data, and a smaller sample is part of every larger one.
+bool IsSampled(std::uint64_t position, std::uint64_t wanted, std::uint64_t among);
+
+/// That sample of all the rows of a table.
+RowSet ScatteredRows(std::uint64_t rows, std::uint64_t wanted);
+
+}  // namespace pipewhy

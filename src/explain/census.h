@@ -1,0 +1,28 @@
+#pragma once
+
+#include <set>
+#include <vector>
+
+#include "explain/subject.h"
+
+namespace pipewhy {
+
+/// Counts how a subject's candidates fare, over rows that are shown to it piece by piece.
+class Census {
+ public:
+  explicit Census(Subject& subject) : subject_(&subject) {}
+
+  /// Adds the columns that it looks at.
+  void ListColumns(const Fields& fields, std::set<FieldId>& columns) const;
+  /// It must see every old row, and the new halves of the changed and added ones.
+  void Add(const Rows& rows, int side);
+
+ private:
+  /// Those of these rows that the rule would alter.
+  RowSet Alterable(const Rows& rows, const RowSet& among);
+
+  Subject* subject_;
+  std::vector<std::pair<CellHash, bool>> answers_;  // The latest, by their cells' hashes.
+};
+
+}  // namespace pipewhy

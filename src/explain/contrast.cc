@@ -1,0 +1,168 @@
+#include "explain/contrast.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "explain/examples.h"
+#include "explain/sets.h"
+
+namespace pipewhy {
+namespace {
+
+using Op = Predicate::Op;
+using Entry = SortedRows::Entry;
+
+constexpr std::size_t kCommonest = 3;
+
+struct Frequency {
+  std::size_t rows = 0;
+  std::size_t first = 0;
+};
+
+/// How often each key occurs among the rows, the commonest first.
+template <typename Key>
+std::vector<Frequency> Frequencies(const std::vector<std::int64_t>& rows, Key key) {
+  std::unordered_map<std::uint64_t, std::size_t> indices;
+  std::vector<Frequency> frequencies;
+  for (const std::size_t row : rows) {
+    const auto [at, fresh] = indices.try_emplace(key(row), frequencies.size());
+    if (fresh) frequencies.push_back({0, row});
+    ++frequencies[at->second].rows;
+  }
+  std::ranges::stable_sort(frequencies, std::greater(), &Frequency::rows);
+  return frequencies;
+}
+
+std::optional<Scalar::Kind> ScaleOf(const Rows& rows, FieldId field) {
+  Ballot<Scalar::Kind> kinds;
+  const std::vector<Scalar>& scalars = rows.Scalars(field);
+  for (std::size_t row = 0; row < scalars.size(); row += 1 + scalars.size() / 64) {
+    if (scalars[row].has_rank()) kinds.Add(scalars[row].kind);
+  }
+  const auto leaders = kinds.Leaders(1, 1);
+  return leaders.empty() ? std::nullopt : std::optional(leaders[0]);
+}
+
+/// Nothing if a value is null or nested.
+void AddListing(const Rows& rows, FieldId field, Op op, std::span<const Frequency> values,
+                std::vector<Predicate>& predicates) {
+  Predicate predicate{field, op};
+  for (const Frequency& frequency : values) {
+    const Value value = rows.ValueAt(field, frequency.first);
+    if (value.missing() || value.kind >= Value::Kind::kList) return;
+    predicate.values.push_back(ToText(value));
+    predicate.hashes.push_back(rows.Hashes(field)[frequency.first]);
+  }
+  std::ranges::sort(predicate.values);
+  predicates.push_back(std::move(predicate));
+}
+
+void AddValues(const Rows& rows, FieldId field, std::vector<Predicate>& predicates) {
+  const std::vector<CellHash>& hashes = rows.Hashes(field);
+  const auto values =
+      Frequencies(Members(AllRows(rows.size())), [&](std::size_t row) { return hashes[row]; });
+  std::size_t covered = 0;
+  for (std::size_t i = 0; i < std::min(values.size(), kMostListedValues); ++i) {
+    covered += values[i].rows;
+    if (i < kCommonest && values[i].rows >= kFewestRows)
+      AddListing(rows, field, Op::kIn, {&values[i], 1}, predicates);
+    if (i > 0 && 8 * covered >= 7 * rows.size())
+      AddListing(rows, field, Op::kIn, {values.data(), i + 1}, predicates);
+  }
+  const std::size_t nulls = std::ranges::count(hashes, 0);
+  predicates.push_back({field, 8 * nulls > rows.size() ? Op::kNull : Op::kNotNull});
+}
+
+void AddDays(const Rows& rows, FieldId field, Scalar::Kind scale, std::vector<Predicate>& predicates) {
+  const std::vector<Scalar>& scalars = rows.Scalars(field);
+  const auto days = Frequencies(
+      Members(RowsWhere(rows.size(), [&](std::size_t row) { return scalars[row].kind == scale; })),
+      [&](std::size_t row) { return scalars[row].Day(); });
+  for (std::size_t i = 0; i < std::min(days.size(), kCommonest); ++i) {
+    const std::int64_t day = scalars[days[i].first].Day();
+    predicates.push_back({.field = field, .op = Op::kDay,
+                          .values = {FormatTemporal({Value::Kind::kDate, day})},
+                          .scale = scale, .low = static_cast<long double>(day)});
+  }
+}
+
+std::vector<Predicate> Ranges(const Rows& rows, FieldId field, Scalar::Kind scale, const Entry& low,
+                              const Entry& high) {
+  if (low.rank == high.rank) return {};
+  const std::string from = ToText(rows.ValueAt(field, low.row));
+  const std::string to = ToText(rows.ValueAt(field, high.row));
+  return {{field, Op::kAtLeast, {from}, {}, scale, low.rank, 0},
+          {field, Op::kAtMost, {to}, {}, scale, 0, high.rank},
+          {field, Op::kBetween, {from, to}, {}, scale, low.rank, high.rank}};
+}
+
+}  // namespace
+
+const std::vector<Entry>& SortedRows::By(FieldId field, Scalar::Kind scale) const {
+  const auto [at, fresh] = orders_.try_emplace({field, scale});
+  if (!fresh) return at->second;
+  const std::vector<Scalar>& scalars = rows_.Scalars(field);
+  for (std::size_t row = 0; row < scalars.size(); ++row) {
+    if (scalars[row].kind == scale) at->second.push_back({scalars[row].Rank(), row});
+  }
+  std::ranges::sort(at->second, {}, &Entry::rank);
+  return at->second;
+}
+
+std::vector<Predicate> Contrast::Suggest(FieldId field) const {
+  constexpr std::size_t kEnoughForTheCommonest = 256;
+  const Rows& rows = examples.rows();
+  std::vector<Predicate> predicates;
+  AddValues(rows, field, predicates);
+  const std::vector<CellHash>& hashes = table.rows().Hashes(field);
+  const auto rest = Frequencies(others.Within(0, hashes.size(), kEnoughForTheCommonest),
+                                [&](std::size_t row) { return hashes[row]; });
+  if (!rest.empty()) AddListing(table.rows(), field, Op::kIsNot, {rest.data(), 1}, predicates);
+
+  const auto scale = ScaleOf(rows, field);
+  if (!scale) return predicates;
+  if (*scale >= Scalar::Kind::kTimestamp) AddDays(rows, field, *scale, predicates);
+  const std::vector<Entry>& order = examples.By(field, *scale);
+  std::ranges::move(Ranges(rows, field, *scale, order.front(), order.back()), std::back_inserter(predicates));
+  return predicates;
+}
+
+std::vector<Predicate> Contrast::BestRange(FieldId field, const RowSet& among_examples,
+                                           const RowSet& among_spared) const {
+  const auto scale = ScaleOf(examples.rows(), field);
+  if (!scale) return {};
+  const std::vector<Entry>& gains = examples.By(field, *scale);
+  const std::vector<Entry>& losses = table.By(field, *scale);
+  auto loss = losses.begin();
+  const auto lose_while = [&](auto test) {
+    double lost = 0;
+    for (; loss != losses.end() && test(loss->rank); ++loss)
+      lost += among_spared.Contains(loss->row) ? table_weight : 0;
+    return lost;
+  };
+  // The stretch with the greatest sum, found in one sweep over the distinct values.
+  double sum = 0;
+  double best = 0;
+  const Entry* start = nullptr;
+  std::pair<const Entry*, const Entry*> range;
+  for (auto gain = gains.begin(); gain != gains.end();) {
+    const Entry& here = *gain;
+    double gained = 0;
+    for (; gain != gains.end() && gain->rank == here.rank; ++gain)
+      gained += among_examples.Contains(gain->row) ? example_weight : 0;
+    if (gained == 0) continue;
+    sum -= lose_while([&](long double rank) { return rank < here.rank; });
+    if (sum <= 0) {
+      sum = 0;
+      start = &here;
+    }
+    sum += gained - lose_while([&](long double rank) { return rank == here.rank; });
+    if (sum <= best) continue;
+    best = sum;
+    range = {start, &here};
+  }
+  if (range.first == nullptr) return {};
+  return Ranges(examples.rows(), field, *scale, *range.first, *range.second);
+}
+
+}  // namespace pipewhy

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <vector>
+
+#include "explain/subject.h"
+
+namespace pipewhy {
+
+/// The most values that a condition lists.
+inline constexpr std::size_t kMostListedValues = 8;
+
+/// For each subject, a sample of its rows. It includes those with the extremes of each field, and
+/// with each of its values if they are few, so that a condition made from it leaves out no row.
+std::vector<Piece> CollectExamples(const Scene& scene, const std::vector<Subject*>& subjects,
+                                   const std::vector<FieldId>& fields);
+
+}  // namespace pipewhy

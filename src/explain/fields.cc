@@ -1,0 +1,120 @@
+#include "explain/fields.h"
+
+#include <algorithm>
+
+#include "fingerprint/backend.h"
+
+namespace pipewhy {
+namespace {
+
+using Kind = Value::Kind;
+
+constexpr std::size_t kMostNested = 256;
+constexpr std::size_t kMostLeaves = 64;  // Which leaves room for the fields that changed.
+
+const Value& Absent() {
+  static const Value absent;
+  return absent;
+}
+
+const Value& Member(const Value& map, const std::string& key) {
+  for (std::size_t i = 0; map.kind == Kind::kMap && i + 1 < map.items.size(); i += 2) {
+    const Value& name = map.items[i];
+    if (name.kind == Kind::kText ? name.text == key : ToText(name) == key) return map.items[i + 1];
+  }
+  return Absent();
+}
+
+}  // namespace
+
+bool Field::repeated() const {
+  return std::ranges::any_of(path, [](const auto& step) { return !step; });
+}
+
+Fields::Fields(const std::vector<AlignedColumn>& columns, const std::vector<Profile>& profiles)
+    : column_count_(profiles.size()) {
+  for (FieldId id = 0; id < column_count_; ++id) {
+    const AlignedColumn& column = columns[id];
+    fields_.push_back(
+        {column.name(), id, {column.names.older.value_or(""), column.name()}, profiles[id]});
+  }
+}
+
+FieldId Fields::At(FieldId column, const Path& path) {
+  if (path.empty()) return column;
+  if (const auto known = nested_.find({column, path}); known != nested_.end()) return known->second;
+  if (nested_.size() == kMostNested) return column;
+  Field field = fields_[column];
+  field.path = path;
+  for (const auto& step : path) field.name += step ? "." + *step : "[]";
+  fields_.push_back(std::move(field));
+  return nested_[{column, path}] = fields_.size() - 1;
+}
+
+std::vector<FieldId> Fields::Differing(FieldId column, const Value& older, const Value& newer) {
+  std::vector<FieldId> found;
+  Path path;
+  Descend(column, older, newer, path, found);
+  if (found.empty()) found.push_back(column);
+  return found;
+}
+
+void Fields::Descend(FieldId column, const Value& older, const Value& newer, Path& path,
+                     std::vector<FieldId>& found) {
+  constexpr std::size_t kMostMembers = 1024;  // Finding each by its key is quadratic.
+  const Profile profile = fields_[column].profile;
+  if (HashValue(older, profile) == HashValue(newer, profile)) return;
+  const bool alike = older.kind == newer.kind;
+  if (alike && older.kind == Kind::kMap &&
+      older.items.size() + newer.items.size() <= 4 * kMostMembers) {
+    for (const Value* map : {&older, &newer}) {
+      for (std::size_t i = 0; i < map->items.size(); i += 2) {
+        const std::string key = ToText(map->items[i]);
+        if (map == &newer && &Member(older, key) != &Absent()) continue;
+        path.emplace_back(key);
+        Descend(column, Member(older, key), Member(newer, key), path, found);
+        path.pop_back();
+      }
+    }
+  } else if (alike && older.kind == Kind::kList && older.items.size() == newer.items.size()) {
+    path.emplace_back();
+    for (std::size_t i = 0; i < older.items.size(); ++i)
+      Descend(column, older.items[i], newer.items[i], path, found);
+    path.pop_back();
+  } else if (const FieldId id = At(column, path); std::ranges::count(found, id) == 0) {
+    found.push_back(id);
+  }
+}
+
+void Fields::AddLeaves(FieldId column, const Value& value) {
+  Path path;
+  AddLeaves(column, value, path);
+}
+
+void Fields::AddLeaves(FieldId column, const Value& value, Path& path) {
+  if (nested_.size() >= kMostLeaves || value.kind == Kind::kList || value.missing()) return;
+  if (value.kind != Kind::kMap) At(column, path);
+  for (std::size_t i = 0; i + 1 < value.items.size(); i += 2) {
+    path.emplace_back(ToText(value.items[i]));
+    AddLeaves(column, value.items[i + 1], path);
+    path.pop_back();
+  }
+}
+
+std::vector<const Value*> Follow(const Value& value, const Path& path) {
+  std::vector<const Value*> reached{&value};
+  for (const auto& step : path) {
+    std::vector<const Value*> next;
+    for (const Value* outer : reached) {
+      if (step) {
+        next.push_back(&Member(*outer, *step));
+      } else if (outer->kind == Kind::kList) {
+        for (const Value& item : outer->items) next.push_back(&item);
+      }
+    }
+    reached = std::move(next);
+  }
+  return reached;
+}
+
+}  // namespace pipewhy

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "explain/subject.h"
+
+namespace pipewhy {
+
+/// What the counts allow to be said about where some of a subject's rows are.
+struct Place {
+  std::uint64_t rows = 0;
+  bool part = false;  // The subject has other rows besides.
+  /// The best, and then those that select as many of its rows and spare as many. It may be empty.
+  std::vector<const Candidate*> conditions;
+
+  /// Rows that the condition leaves out, and rows that it selects but that were spared.
+  std::uint64_t exceptions() const {
+    return conditions.empty() ? 0 : rows - conditions[0]->hits + conditions[0]->misses;
+  }
+};
+
+/// After the census. There is at least one place, and only the last may lack a condition. Parts may
+/// overlap.
+std::vector<Place> Locate(const Subject& subject);
+
+}  // namespace pipewhy

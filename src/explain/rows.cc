@@ -1,0 +1,80 @@
+#include "explain/rows.h"
+
+#include <arrow/record_batch.h>
+#include <arrow/type.h>
+
+namespace pipewhy {
+
+Cell::Cell(const Value& value, Profile profile)
+    : kind(value.kind),
+      missing(value.missing()),
+      hash(HashValue(value, profile)),
+      text(ToText(value)) {
+  if (is_text() || (kind >= Value::Kind::kInteger && kind <= Value::Kind::kFloat64))
+    number = Decimal::Parse(text);
+  if (is_text() && !number) time = ParseTemporal(text);
+  if (kind >= Value::Kind::kDate && kind <= Value::Kind::kDuration)
+    time = Temporal{kind, value.whole, value.nanos};
+}
+
+Rows::Rows(const Fields& fields, int side, Piece piece)
+    : fields_(&fields), side_(side), piece_(std::move(piece)) {}
+
+int Rows::IndexOf(FieldId field) const {
+  const Field& about = (*fields_)[field];
+  if (!piece_.batch || !about.path.empty()) return -1;
+  return piece_.batch->schema()->GetFieldIndex(about.column_names[side_]);
+}
+
+const CellReader& Rows::Reader(FieldId column) const {
+  return readers_.try_emplace(column, *piece_.batch, (*fields_)[column].column_names[side_])
+      .first->second;
+}
+
+bool Rows::MayNest(FieldId column) const {
+  const int index = IndexOf(column);
+  if (index < 0) return false;
+  const arrow::Field& field = *piece_.batch->schema()->field(index);
+  return field.type()->num_fields() > 0 || EncodingOf(field) == Encoding::kJson;
+}
+
+Value Rows::ValueAt(FieldId field, std::size_t row) const {
+  const Field& about = (*fields_)[field];
+  Value value = Reader(about.column)[static_cast<std::int64_t>(row)];
+  if (about.path.empty()) return value;
+  return *Follow(value, about.path).front();
+}
+
+const std::vector<Cell>& Rows::Cells(FieldId field, std::size_t row) const {
+  std::vector<Cell>& cells = cells_.try_emplace(field, size()).first->second[row];
+  if (!cells.empty()) return cells;
+  const Field& about = (*fields_)[field];
+  const Value value = ValueAt(about.column, row);
+  for (const Value* inner : Follow(value, about.path)) cells.emplace_back(*inner, about.profile);
+  return cells;
+}
+
+const std::vector<CellHash>& Rows::Hashes(FieldId field, Profile profile) const {
+  std::vector<CellHash>& hashes = hashes_[{field, profile}];
+  if (hashes.size() == size()) return hashes;
+  if (const int index = IndexOf(field); index >= 0) {
+    hashes = HashCells(*piece_.batch->schema()->field(index), piece_.batch->column(index), profile);
+  }
+  while (hashes.size() < size()) hashes.push_back(HashValue(ValueAt(field, hashes.size()), profile));
+  return hashes;
+}
+
+const std::vector<Scalar>& Rows::Scalars(FieldId field) const {
+  std::vector<Scalar>& scalars = scalars_[field];
+  if (scalars.size() == size()) return scalars;
+  if (const int index = IndexOf(field); index >= 0)
+    scalars = ReadScalars(*piece_.batch->schema()->field(index), piece_.batch->column(index));
+  while (scalars.size() < size()) scalars.push_back(ScalarOf(ValueAt(field, scalars.size())));
+  return scalars;
+}
+
+Rows RowsOf(const Fields& fields, const RowBlock& block, int side) {
+  return {fields, side, {block.rows[side], block.positions[side]}};
+}
+
+}  // namespace pipewhy

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "diff/spool.h"
+#include "explain/fields.h"
+#include "explain/scalar.h"
+#include "fingerprint/backend.h"
+#include "model/cell.h"
+#include "model/decimal.h"
+#include "model/temporal.h"
+
+namespace pipewhy {
+
+/// A value with its readings, so that a rule treats text and typed cells alike.
+struct Cell {
+  Cell(const Value& value, Profile profile);
+
+  Value::Kind kind;
+  bool missing;
+  CellHash hash;  // Equal for cells that the diff takes to be equal.
+  std::string text;
+  std::optional<Decimal> number;
+  std::optional<Temporal> time;
+
+  bool is_text() const { return kind == Value::Kind::kText; }
+};
+
+/// Some rows of one side, by field. Whatever is read is kept, so references stay valid.
+class Rows {
+ public:
+  /// `piece` may have no batch.
+  Rows(const Fields& fields, int side, Piece piece);
+
+  std::size_t size() const { return piece_.positions.size(); }
+  std::uint64_t position(std::size_t row) const { return piece_.positions[row]; }
+  const Piece& piece() const { return piece_; }
+  const Fields& fields() const { return *fields_; }
+
+  /// One cell, unless the field is repeated.
+  const std::vector<Cell>& Cells(FieldId field, std::size_t row) const;
+  /// This and the rest are for a field that is not repeated.
+  Value ValueAt(FieldId field, std::size_t row) const;
+  /// Under the logical profile, null and absent are zero.
+  const std::vector<CellHash>& Hashes(FieldId field, Profile profile = Profile::kLogical) const;
+  const std::vector<Scalar>& Scalars(FieldId field) const;
+  /// Whether the column's type lets it hold nested values.
+  bool MayNest(FieldId column) const;
+
+ private:
+  const CellReader& Reader(FieldId column) const;
+  /// Negative if the field is not a column of the batch.
+  int IndexOf(FieldId field) const;
+
+  const Fields* fields_;
+  int side_;
+  Piece piece_;
+  mutable std::map<FieldId, CellReader> readers_;
+  mutable std::map<FieldId, std::vector<std::vector<Cell>>> cells_;
+  mutable std::map<std::pair<FieldId, Profile>, std::vector<CellHash>> hashes_;
+  mutable std::map<FieldId, std::vector<Scalar>> scalars_;
+};
+
+/// One side of a block, which must have it.
+Rows RowsOf(const Fields& fields, const RowBlock& block, int side);
+
+/// A cell in its row.
+struct CellRef {
+  const Rows* rows = nullptr;
+  std::size_t row = 0;
+  const Cell* cell = nullptr;
+
+  const Cell& operator*() const { return *cell; }
+  const Cell* operator->() const { return cell; }
+  /// The row's cell in another field, which is not repeated.
+  const Cell& Beside(FieldId field) const { return rows->Cells(field, row).front(); }
+};
+
+}  // namespace pipewhy

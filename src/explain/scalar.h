@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "model/batch.h"
+#include "model/value.h"
+
+namespace pipewhy {
+
+/// What a cell is on a scale: a number or a time, whether it is typed or spelled as text. A float
+/// is its shortest decimal.
+struct Scalar {
+  enum class Kind : std::uint8_t {
+    kMissing,
+    kOther,
+    kNumber,      // whole × 10^part
+    kWideNumber,  // Too wide for that. The cell's value has it.
+    kDate,        // This and the rest: `whole` seconds and `part` nanoseconds.
+    kTime,
+    kTimestamp,
+    kInstant,
+  };
+
+  std::int64_t whole = 0;
+  std::int32_t part = 0;
+  Kind kind = Kind::kMissing;
+
+  bool has_rank() const { return kind >= Kind::kNumber && kind != Kind::kWideNumber; }
+  /// Its place among scalars of its kind, if it has one.
+  /// The 64 bits of precision keep apart all integers and nanoseconds that Arrow can hold.
+  long double Rank() const;
+  /// For a timestamp or an instant, the days since 1970.
+  std::int64_t Day() const;
+};
+
+Scalar ScalarOf(const Value& value);
+
+/// ScalarOf each cell, without making values of the usual types.
+std::vector<Scalar> ReadScalars(const arrow::Field& field, const ArrayPtr& array);
+
+}  // namespace pipewhy

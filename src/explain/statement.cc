@@ -1,0 +1,91 @@
+#include "explain/statement.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+
+namespace pipewhy {
+namespace {
+
+std::string RowsText(const Place& place) {
+  return Counted(place.rows, place.part && place.conditions.empty() ? "other row" : "row");
+}
+
+/// What follows the count of rows. `shown` is the condition that `text` stands for.
+std::string Where(const Place& place, const Candidate& shown, const std::string& text) {
+  const std::uint64_t outside = place.rows - shown.hits;
+  const std::string alterable = shown.immune > 0 ? " that it would alter" : "";
+  if (shown.terms.empty()) {
+    if (shown.misses > 0) return fmt::format(", all but {}{}", Grouped(shown.misses), alterable);
+    return shown.immune > 0 ? ", all that it would alter" : ", which is all of them";
+  }
+  if (outside + shown.misses > 0) {
+    std::vector<std::string> exceptions;
+    if (outside > 0) exceptions.push_back(Grouped(outside) + " of them outside it");
+    if (shown.misses > 0) exceptions.push_back(Grouped(shown.misses) + " inside it spared");
+    return fmt::format(", where {} ({}: {})", text, Counted(outside + shown.misses, "exception"), Join(exceptions));
+  }
+  return fmt::format(", {} those with {}{}", place.part ? "all" : "exactly", text, alterable);
+}
+
+std::string Duplicates(const Place& place, std::uint64_t conflicts, std::uint64_t all) {
+  if (conflicts == 0) return RowsText(place) + " added as exact copies of other rows";
+  if (conflicts == all) return RowsText(place) + " added that repeat a key with conflicting values";
+  if (place.part) return RowsText(place) + " added that repeat a key";
+  return fmt::format("{} added that repeat a key ({} as exact copies, {} with conflicting values)",
+                     RowsText(place), Grouped(all - conflicts), Grouped(conflicts));
+}
+
+}  // namespace
+
+Finding State(const Scene& scene, const Subject& subject, const Place& place, std::uint64_t conflicts) {
+  Finding finding{.kind = subject.kind, .rows = place.rows, .exceptions = place.exceptions()};
+  const Candidate* shown = place.conditions.empty() ? nullptr : place.conditions[0];
+  for (const Candidate* candidate : place.conditions) {
+    if (candidate->terms.empty()) continue;
+    std::vector<Predicate> terms;
+    for (const std::size_t term : candidate->terms) terms.push_back(subject.search.predicates[term]);
+    if (finding.where.empty()) shown = candidate;
+    finding.where.push_back(Describe(terms, scene.fields, scene.show_values));
+  }
+
+  if (subject.field) {
+    finding.column = scene.fields[*subject.field].name;
+    std::string phrase = "changed by no known rule";
+    if (const auto& rule = subject.rule) {
+      finding.rule = scene.show_values || rule->discreet.empty() ? rule->phrase : rule->discreet;
+      phrase = finding.rule + (rule->within_rounding ? " within rounding" : "");
+    }
+    finding.brief = *finding.column + " " + phrase;
+    finding.text = finding.brief + " in " + RowsText(place);
+  } else if (subject.kind == FindingKind::kDuplicated) {
+    finding.brief = "rows duplicated";
+    finding.text = Duplicates(place, conflicts, subject.count);
+  } else {
+    finding.brief = fmt::format("rows {}", Name(subject.change));
+    finding.text = fmt::format("{} {}", RowsText(place), Name(subject.change));
+  }
+  if (shown == nullptr) return finding;
+  const std::string condition = finding.where.empty() ? "" : finding.where[0].text;
+  if (subject.kind == FindingKind::kDuplicated && finding.exceptions == 0) {
+    finding.text += condition.empty() ? ", for every row" : ", for every row with " + condition;
+  } else {
+    finding.text += Where(place, *shown, condition);
+  }
+  if (!subject.field && !condition.empty()) finding.brief += " where " + condition;
+  return finding;
+}
+
+Finding StateUnexplained(const std::vector<std::string>& fields, std::uint64_t rows) {
+  constexpr std::size_t kMostNamed = 4;
+  std::vector<std::string> named = fields;
+  named.resize(std::min(named.size(), kMostNamed));
+  std::string names = Join(named);
+  if (fields.size() > kMostNamed) names += " and " + Counted(fields.size() - kMostNamed, "more column");
+  return {.column = fields.size() == 1 ? std::optional(fields[0]) : std::nullopt,
+          .rows = rows,
+          .text = fmt::format("{} changed in {} with no pattern found", names, Counted(rows, "row")),
+          .brief = names + " changed"};
+}
+
+}  // namespace pipewhy

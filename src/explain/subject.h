@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "diff/background.h"
+#include "explain/predicate.h"
+#include "explain/rule.h"
+
+namespace pipewhy {
+
+/// A condition that may select a subject's rows, and how it fared over all rows.
+struct Candidate {
+  std::vector<std::size_t> terms;  // Indices of predicates. With none it selects every row.
+  double bits = 0;                 // What it takes to state it. The simpler has fewer.
+  std::uint64_t hits = 0;          // Rows that it selects and that are the subject's.
+  std::uint64_t misses = 0;        // Those that are not, though the rule would alter them.
+  std::uint64_t immune = 0;        // Those that the rule would not alter.
+};
+
+inline constexpr std::size_t kMostParts = 3;
+
+/// The conditions to try for a subject.
+struct Search {
+  std::vector<Predicate> predicates;
+  std::vector<Candidate> wholes;  // Each for nearly all of its rows.
+  std::vector<Candidate> parts;   // Each for some of them.
+  /// How many of its rows each combination of the parts selects, with a bit for each part.
+  std::array<std::uint64_t, 1 << kMostParts> by_parts{};
+  double population = 0;  // About how many rows could have been the subject's.
+};
+
+/// Rows to which the same thing happened.
+struct Subject {
+  FindingKind kind = FindingKind::kUnexplained;
+  Change change = Change::kChanged;
+  std::optional<FieldId> field;
+  std::optional<Rule> rule;
+  bool evident = false;  // Whether the rule is beyond chance even without a condition.
+
+  RowSet rows{0};  // By their positions on side().
+  std::uint64_t count = 0;
+  /// The rows of each side that say nothing for or against a condition.
+  std::shared_ptr<const Sides<RowSet>> aside;
+  Search search;
+
+  /// A changed row is selected by its old values.
+  int side() const { return change == Change::kAdded ? 1 : 0; }
+};
+
+/// What every step of an explanation works from.
+struct Scene {
+  const DiffResult& result;
+  const DifferingRows& rows;
+  const Background& background;
+  Fields& fields;
+  std::uint64_t memory_bytes = 0;
+  bool show_values = true;
+};
+
+}  // namespace pipewhy

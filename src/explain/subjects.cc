@@ -1,0 +1,214 @@
+#include "explain/subjects.h"
+
+#include "diff/reorder.h"
+#include "explain/sets.h"
+
+namespace pipewhy {
+namespace {
+
+constexpr std::uint64_t kSampledEdits = 1024;  // For each column.
+
+/// Calls `visit` with each field that changed in each row.
+template <typename Visit>
+void ForEachEdit(Fields& fields, const Rows& older, const Rows& newer,
+                 const std::vector<std::vector<std::uint32_t>>& changed_cells, Visit visit) {
+  std::vector<bool> nests(fields.column_count());
+  for (FieldId id = 0; id < nests.size(); ++id) nests[id] = older.MayNest(id) && newer.MayNest(id);
+  for (std::size_t row = 0; row < older.size(); ++row) {
+    for (const FieldId column : changed_cells[row]) {
+      if (!nests[column]) {
+        visit(column, row);
+        continue;
+      }
+      for (const FieldId field :
+           fields.Differing(column, older.ValueAt(column, row), newer.ValueAt(column, row))) {
+        visit(field, row);
+      }
+    }
+  }
+}
+
+class SubjectFinder {
+ public:
+  explicit SubjectFinder(const Scene& scene)
+      : scene_(scene),
+        sizes_{scene.result.rows.older.value_or(0), scene.result.rows.newer.value_or(0)},
+        changed_(sizes_.older),
+        unpaired_{RowSet(sizes_.older), RowSet(sizes_.newer)} {
+    found_.untracked = RowSet(sizes_.older);
+  }
+
+  Subjects Run() {
+    Sample();
+    Propose();
+    Apply();
+    AddLeftOvers();
+    const auto paired = std::make_shared<Sides<RowSet>>(Sides<RowSet>{unpaired_.older});
+    for (Subject& subject : found_.list) subject.aside = paired;
+    AddUnpaired();
+    std::erase_if(found_.list, [](const Subject& subject) { return subject.count == 0; });
+    return std::move(found_);
+  }
+
+ private:
+  /// Takes some edits of every column, however rare they are among those of the others.
+  void Sample() {
+    std::map<std::string, std::uint64_t> by_name;
+    for (const auto& [name, count] : scene_.result.columns) by_name[name] = count.value_or(0);
+    std::vector<std::uint64_t> counts;
+    for (FieldId id = 0; id < scene_.fields.column_count(); ++id)
+      counts.push_back(by_name[scene_.fields[id].name]);
+    scene_.rows.ForEach([&](const RowBlock& block) {
+      const int side = block.change == Change::kAdded ? 1 : 0;
+      RowSet& set = block.change == Change::kChanged ? changed_ : unpaired_[side];
+      for (const std::uint64_t position : block.positions[side]) set.Insert(position);
+      if (block.change != Change::kChanged || sample_.older.bytes() > scene_.memory_bytes / 16) return;
+      std::vector<std::int64_t> taken;
+      for (std::size_t row = 0; row < block.size(); ++row) {
+        std::vector<std::uint32_t> columns;
+        for (const std::uint32_t column : block.changed_cells[row]) {
+          if (IsSampled(block.positions.older[row], kSampledEdits, counts[column]))
+            columns.push_back(column);
+        }
+        if (columns.empty()) continue;
+        taken.push_back(static_cast<std::int64_t>(row));
+        sampled_cells_.push_back(std::move(columns));
+      }
+      if (taken.empty()) return;
+      for (const int half : kBothSides)
+        sample_[half].Add(TakeRows({block.rows[half], block.positions[half]}, taken));
+    });
+  }
+
+  void Propose() {
+    if (sampled_cells_.empty()) return;
+    const Rows older(scene_.fields, 0, sample_.older.Take());
+    const Rows newer(scene_.fields, 1, sample_.newer.Take());
+    std::map<FieldId, std::vector<std::size_t>> rows;
+    ForEachEdit(scene_.fields, older, newer, sampled_cells_,
+                [&](FieldId field, std::size_t row) { rows[field].push_back(row); });
+    // A field takes a set for itself, one for what is left over, and one for each rule.
+    const std::uint64_t most_fields =
+        std::clamp<std::uint64_t>(scene_.memory_bytes / 4 / (sizes_.older / 2 + 1), 4, 256);
+    std::vector<FieldId> waiting;
+    for (const auto& [field, list] : rows) waiting.push_back(field);
+    if (waiting.size() > most_fields) {
+      std::ranges::stable_sort(waiting, std::greater(), [&](FieldId id) { return rows[id].size(); });
+      waiting.resize(most_fields);
+    }
+    while (!waiting.empty()) {
+      const FieldId field = waiting.front();
+      waiting.erase(waiting.begin());
+      found_.edited.emplace(field, RowSet(sizes_.older));
+      for (Rule& rule : ChooseRules({field, EditsOf(field, rows[field], older, newer), waiting})) {
+        found_.list.push_back({.kind = rule.kind, .field = field, .rule = std::move(rule),
+                               .rows = RowSet(sizes_.older)});
+      }
+    }
+  }
+
+  /// Without those that a swap with an earlier field explains.
+  std::vector<Edit> EditsOf(FieldId field, const std::vector<std::size_t>& rows, const Rows& older,
+                            const Rows& newer) const {
+    std::vector<Edit> edits;
+    for (const std::size_t row : rows) {
+      const auto swapped = [&](const Subject& other) {
+        return other.field && other.rule && other.rule->partner == field &&
+               Explains(*other.rule, *other.field, older, newer, row);
+      };
+      if (edits.size() > 4 * kSampledEdits || std::ranges::any_of(found_.list, swapped)) continue;
+      const std::vector<Cell>& before = older.Cells(field, row);
+      const std::vector<Cell>& after = newer.Cells(field, row);
+      for (std::size_t i = 0; i < before.size() && before.size() == after.size(); ++i) {
+        if (before[i].hash != after[i].hash)
+          edits.push_back({{&older, row, &before[i]}, {&newer, row, &after[i]}});
+      }
+    }
+    return edits;
+  }
+
+  void Apply() {
+    std::multimap<FieldId, Subject*> by_field;
+    for (Subject& subject : found_.list) by_field.emplace(subject.field.value_or(0), &subject);
+    scene_.rows.ForEach([&](const RowBlock& block) {
+      if (block.change != Change::kChanged) return;
+      const Rows older = RowsOf(scene_.fields, block, 0);
+      const Rows newer = RowsOf(scene_.fields, block, 1);
+      ForEachEdit(scene_.fields, older, newer, block.changed_cells, [&](FieldId field, std::size_t row) {
+        const auto edited = found_.edited.find(field);
+        if (edited == found_.edited.end()) found_.untracked_fields.insert(field);
+        (edited == found_.edited.end() ? found_.untracked : edited->second).Insert(older.position(row));
+        for (auto [at, end] = by_field.equal_range(field); at != end; ++at) {
+          Subject& subject = *at->second;
+          if (!subject.rule || !Explains(*subject.rule, field, older, newer, row)) continue;
+          subject.rows.Insert(older.position(row));
+          ++subject.count;
+        }
+      });
+    });
+    std::erase_if(found_.list, [](const Subject& subject) { return subject.count < kFewestRows; });
+  }
+
+  /// `fresh` of the `open` edits that earlier rules left are this rule's, of `all` in its field.
+  static bool IsEvident(Chance chance, std::uint64_t fresh, std::uint64_t open, std::uint64_t all) {
+    constexpr std::uint64_t kConvincing = 6;
+    if (chance == Chance::kLow)
+      return fresh >= (fresh == all ? kFewestRows : kConvincing) && 4 * fresh >= open && 20 * fresh >= all;
+    return chance == Chance::kHigh && fresh >= kConvincing && 5 * fresh >= 4 * open && 10 * fresh >= all;
+  }
+
+  void AddLeftOvers() {
+    std::map<FieldId, RowSet> open = found_.edited;
+    for (Subject& subject : found_.list) {
+      if (!subject.rule || !subject.field) continue;
+      RowSet& rest = open.at(*subject.field);
+      subject.evident = IsEvident(subject.rule->chance, Overlap(subject.rows, rest), SizeOf(rest),
+                                  SizeOf(found_.edited.at(*subject.field)));
+      if (!subject.evident) continue;
+      rest = rest - subject.rows;
+      if (const auto partner = subject.rule->partner) open.at(*partner) = open.at(*partner) - subject.rows;
+    }
+    const std::ptrdiff_t rules = std::ssize(found_.list);
+    for (auto& [field, rest] : open) {
+      const std::uint64_t count = SizeOf(rest);
+      found_.list.push_back({.field = field, .rows = std::move(rest), .count = count});
+    }
+    std::stable_sort(found_.list.begin() + rules, found_.list.end(),
+                     [](const Subject& a, const Subject& b) { return a.count > b.count; });
+  }
+
+  void Add(FindingKind kind, Change change, RowSet rows, Sides<RowSet> aside) {
+    const std::uint64_t count = SizeOf(rows);
+    found_.list.push_back({.kind = kind, .change = change, .rows = std::move(rows), .count = count,
+                           .aside = std::make_shared<Sides<RowSet>>(std::move(aside))});
+  }
+
+  void AddUnpaired() {
+    const Repeats& repeats = scene_.background.repeats;
+    RowSet duplicates = (repeats.copies.newer | repeats.conflicts) & unpaired_.newer;
+    // Rows that were alike before and were all rewritten go as copies and come back as copies.
+    const std::uint64_t lost_copies = Overlap(repeats.copies.older, unpaired_.older);
+    if (SizeOf(duplicates) < kFewestRows + 2 * lost_copies) duplicates = RowSet(sizes_.newer);
+    found_.conflicts = Overlap(duplicates, repeats.conflicts);
+    // An old row stands in for its equal on the new side, which is then not read again.
+    const RowSet gone = changed_ | unpaired_.older;
+    Add(FindingKind::kDuplicated, Change::kAdded, duplicates,
+        {gone | repeats.originals.older, repeats.originals.newer - duplicates});
+    Add(FindingKind::kRowsRemoved, Change::kRemoved, unpaired_.older, {});
+    Add(FindingKind::kRowsAdded, Change::kAdded, unpaired_.newer - duplicates, {gone, duplicates});
+  }
+
+  const Scene& scene_;
+  Sides<std::uint64_t> sizes_;
+  RowSet changed_;
+  Sides<RowSet> unpaired_;
+  Sides<PieceBuffer> sample_;
+  std::vector<std::vector<std::uint32_t>> sampled_cells_;
+  Subjects found_;
+};
+
+}  // namespace
+
+Subjects FindSubjects(const Scene& scene) { return SubjectFinder(scene).Run(); }
+
+}  // namespace pipewhy

@@ -1,0 +1,181 @@
+#include "explain/totals.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "diff/find_key.h"
+
+namespace pipewhy {
+namespace {
+
+using Kind = Scalar::Kind;
+
+bool IsNumber(const Scalar& scalar) {
+  return scalar.kind == Kind::kNumber || scalar.kind == Kind::kWideNumber;
+}
+
+/// Whether it has numbers, and next to nothing else but the usual words for a missing one.
+bool IsNumeric(const Rows& rows, FieldId field) {
+  const std::vector<std::string> blanks{"", "na", "n/a", "nan", "null", "none", "\\n", "-"};
+  const std::vector<Scalar>& scalars = rows.Scalars(field);
+  const auto numbers = std::ranges::count_if(scalars, IsNumber);
+  std::ptrdiff_t words = 0;
+  for (std::size_t row = 0; row < rows.size() && words <= numbers / 20; ++row) {
+    if (IsNumber(scalars[row]) || scalars[row].kind == Kind::kMissing) continue;
+    const Value value = rows.ValueAt(field, row);
+    if (!value.is_float() && !Contains(blanks, LowerAscii(ToText(value)))) ++words;
+  }
+  return numbers > 0 && words <= numbers / 20;
+}
+
+}  // namespace
+
+void Totals::Part::Add(const Rows& from, FieldId field) {
+  const std::vector<Scalar>& scalars = from.Scalars(field);
+  std::array<__int128_t, 10> by_places{};  // Which spares most cells the search for their exponent.
+  int most_places = 0;
+  std::uint64_t missing = 0;
+  std::uint64_t others = 0;
+  for (std::size_t row = 0; row < scalars.size(); ++row) {
+    const Scalar& scalar = scalars[row];
+    if (scalar.kind == Kind::kNumber && scalar.part <= 0 && -scalar.part < std::ssize(by_places)) {
+      by_places[-scalar.part] += scalar.whole;
+      most_places = std::max(most_places, -scalar.part);
+    } else if (scalar.kind == Kind::kNumber) {
+      sum.Add(scalar.whole, scalar.part);
+    } else if (scalar.kind == Kind::kWideNumber) {
+      sum.Add(ToText(from.ValueAt(field, row)));
+    } else {
+      ++(scalar.kind == Kind::kMissing ? missing : others);
+    }
+  }
+  for (int places = 0; places <= most_places; ++places) sum.Add(by_places.at(places), -places);
+  rows += scalars.size();
+  numbers += scalars.size() - missing - others;
+  not_numbers += others;
+}
+
+void Totals::Range::Add(const Rows& rows, FieldId field) {
+  const std::vector<Scalar>& scalars = rows.Scalars(field);
+  Sides<std::optional<std::size_t>> ends;
+  for (std::size_t row = 0; row < scalars.size(); ++row) {
+    if (scalars[row].kind != Kind::kNumber) continue;
+    const long double rank = scalars[row].Rank();
+    for (const int end : kBothSides) {
+      if (!empty && (end == 0 ? rank >= ranks[end] : rank <= ranks[end])) continue;
+      ranks[end] = rank;
+      ends[end] = row;
+    }
+    empty = false;
+  }
+  for (const int end : kBothSides) {
+    if (const auto row = ends[end]) texts[end] = ToText(rows.ValueAt(field, *row));
+  }
+}
+
+Totals::Totals(const Scene& scene) : scene_(scene) {
+  const DiffResult& result = scene.result;
+  const bool unpaired = result.rows.added.value_or(0) + result.rows.removed.value_or(0) > 0;
+  std::map<std::string, std::uint64_t> changes;
+  for (const auto& [name, count] : result.columns) changes[name] = count.value_or(0);
+  // The new side has a say too, for a column that was all null, or a table that was empty.
+  std::vector<Rows> samples;
+  samples.emplace_back(scene.fields, 0, scene.background.sample);
+  std::set<Change> seen;
+  scene.rows.ForEach([&](const RowBlock& block) {
+    if (block.rows.newer && seen.insert(block.change).second)
+      samples.push_back(RowsOf(scene.fields, block, 1));
+  });
+  for (FieldId field = 0; field < scene.fields.column_count(); ++field) {
+    const std::string& name = scene.fields[field].name;
+    if (Contains(result.key, name) || (!unpaired && changes[name] == 0)) continue;
+    const auto filled = std::ranges::find_if(samples, [&](const Rows& rows) {
+      return std::ranges::count(rows.Scalars(field), Kind::kMissing, &Scalar::kind) < std::ssize(rows);
+    });
+    if (filled != samples.end() && IsNumeric(*filled, field)) columns_.push_back({field, changes[name]});
+  }
+  std::ranges::stable_partition(columns_, [](const Column& column) { return column.changed_rows > 0; });
+}
+
+void Totals::ListColumns(std::set<FieldId>& columns) const {
+  for (const Column& column : columns_) columns.insert(column.field);
+}
+
+void Totals::AddAll(const Rows& rows, int side) {
+  for (Column& column : columns_) {
+    column.all[side].Add(rows, column.field);
+    if (side == 0 && scene_.result.rows.added != 0) column.old_range.Add(rows, column.field);
+  }
+}
+
+void Totals::AddDiffering(const RowBlock& block) {
+  for (const int side : kBothSides) {
+    if (!block.rows[side]) continue;
+    const Rows rows = RowsOf(scene_.fields, block, side);
+    for (Column& column : columns_) {
+      (block.change == Change::kChanged ? column.changed : column.unpaired)[side].Add(rows, column.field);
+      if (block.change != Change::kAdded || column.old_range.empty) continue;
+      column.added_range.Add(rows, column.field);
+      const Sides<long double>& range = column.old_range.ranks;
+      column.outside += std::ranges::count_if(rows.Scalars(column.field), [&](const Scalar& scalar) {
+        return scalar.kind == Kind::kNumber && (scalar.Rank() < range[0] || scalar.Rank() > range[1]);
+      });
+    }
+  }
+}
+
+std::vector<Total> Totals::Finish() const {
+  std::vector<Total> totals;
+  if (!scene_.show_values) return totals;
+  const std::uint64_t tolerated_rows = scene_.result.within_tolerance.value_or(0);
+  for (const Column& column : columns_) {
+    ExactSum changed = column.changed.newer.sum;
+    changed += -column.changed.older.sum;
+    const ExactSum removed = -column.unpaired.older.sum;
+    ExactSum newer = column.all.older.sum;
+    for (const ExactSum& part : {changed, removed, column.unpaired.newer.sum}) newer += part;
+    ExactSum tolerated;
+    if (tolerated_rows > 0) {
+      tolerated = -newer;
+      tolerated += column.all.newer.sum;
+      newer += tolerated;
+    }
+    const int places = newer.places();
+    const std::string& name = scene_.fields[column.field].name;
+    totals.push_back({.column = name,
+                      .older = column.all.older.sum.ToString(places),
+                      .newer = newer.ToString(places),
+                      .changed = {column.changed_rows, changed.ToString(places)},
+                      .added = {column.unpaired.newer.rows, column.unpaired.newer.sum.ToString(places)},
+                      .removed = {column.unpaired.older.rows, removed.ToString(places)},
+                      .within_tolerance = {tolerated_rows, tolerated.ToString(places)},
+                      .not_numbers = {column.all.older.not_numbers,
+                                      column.all.older.not_numbers - column.changed.older.not_numbers - column.unpaired.older.not_numbers +
+                                          column.changed.newer.not_numbers + column.unpaired.newer.not_numbers},
+                      .identifier = IsNamedLikeKey(name)});
+  }
+  return totals;
+}
+
+std::vector<std::string> Totals::Warnings() const {
+  constexpr std::uint64_t kFewestForARange = 10;
+  std::vector<std::string> warnings;
+  for (const Column& column : columns_) {
+    const std::string& name = scene_.fields[column.field].name;
+    const Range& older = column.old_range;
+    const Range& added = column.added_range;
+    if (column.outside == 0 || column.all.older.numbers < kFewestForARange || IsNamedLikeKey(name)) continue;
+    // Any sample of a growing table sets a new record now and then, by a little.
+    const Sides<long double> beyond{older.ranks[0] - added.ranks[0], added.ranks[1] - older.ranks[1]};
+    const int end = beyond[1] >= beyond[0] ? 1 : 0;
+    if (beyond[end] <= (older.ranks[1] - older.ranks[0]) / 4) continue;
+    std::string warning = fmt::format("{} is outside its old range in {}", name, Counted(column.outside, "added row"));
+    if (scene_.show_values) {
+      warning += fmt::format(": it was {} to {}, and now reaches {}", older.texts[0], older.texts[1], added.texts[end]);
+    }
+    warnings.push_back(std::move(warning));
+  }
+  return warnings;
+}
+
+}  // namespace pipewhy

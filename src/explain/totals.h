@@ -1,0 +1,62 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "explain/exact_sum.h"
+#include "explain/subject.h"
+
+namespace pipewhy {
+
+/// The sums and the old ranges of the numeric columns that differing rows touch, keys aside.
+class Totals {
+ public:
+  explicit Totals(const Scene& scene);
+
+  /// Adds the columns that it looks at.
+  void ListColumns(std::set<FieldId>& columns) const;
+  /// It must see every old row. If rows differ within a tolerance, every new one too.
+  void AddAll(const Rows& rows, int side);
+  /// After AddAll.
+  void AddDiffering(const RowBlock& block);
+
+  /// The columns with changed cells first.
+  std::vector<Total> Finish() const;
+  /// One sentence for each column in which added rows lie well outside the old range.
+  std::vector<std::string> Warnings() const;
+
+ private:
+  struct Part {
+    ExactSum sum;
+    std::uint64_t rows = 0;
+    std::uint64_t numbers = 0;
+    std::uint64_t not_numbers = 0;
+
+    void Add(const Rows& from, FieldId field);
+  };
+
+  struct Range {
+    bool empty = true;
+    Sides<long double> ranks;  // The low end, and the high one.
+    Sides<std::string> texts;
+
+    void Add(const Rows& rows, FieldId field);
+  };
+
+  struct Column {
+    FieldId field = 0;
+    std::uint64_t changed_rows = 0;
+    Sides<Part> all;
+    Sides<Part> changed;
+    Sides<Part> unpaired;
+    Range old_range;
+    Range added_range;
+    std::uint64_t outside = 0;  // Added rows beyond the old range.
+  };
+
+  const Scene& scene_;
+  std::vector<Column> columns_;
+};
+
+}  // namespace pipewhy
