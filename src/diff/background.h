@@ -12,7 +12,7 @@ namespace pipewhy {
 /// Rows that did not cancel, and that repeat another row of their side.
 struct Repeats {
   Sides<RowSet> copies;     // Equal to an earlier row.
-  RowSet conflicts{0};       // New rows that share a key which was unique, but not its other cells.
+  RowSet conflicts{0};      // New rows that share a key which was unique, but not its other cells.
   Sides<RowSet> originals;  // What the new copies and conflicts repeat.
 };
 

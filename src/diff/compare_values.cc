@@ -28,7 +28,8 @@ class ValueComparer {
         !alignment_.changes.added.empty() && !alignment_.changes.removed.empty();
     auto rows = std::make_shared<RowCollector>(alignment_, options_.memory_limit);
     if (options_.background_rows > 0 &&
-        matching_.changed_count + matching_.unpaired_count.older + matching_.unpaired_count.newer > 0) {
+        matching_.changed_count + matching_.unpaired_count.older + matching_.unpaired_count.newer >
+            0) {
       rows->WantSample(ScatteredRows(matching_.rows.older, options_.background_rows));
     }
     rows->Collect(operands_, matching_,

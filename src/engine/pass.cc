@@ -56,7 +56,8 @@ class PassRunner {
     const auto rows = sinks_.selection->Within(next_row_, batch->num_rows());
     next_row_ += batch->num_rows();
     if (!rows.empty())
-      sinks_.rows(std::ssize(rows) == batch->num_rows() && pass_.columns ? batch : TakeRows(batch, rows));
+      sinks_.rows(std::ssize(rows) == batch->num_rows() && pass_.columns ? batch
+                                                                         : TakeRows(batch, rows));
     if (sinks_.after_batch) sinks_.after_batch();
   }
 

@@ -3,12 +3,13 @@
 #include "explain/search.h"
 #include "explain/sets.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 namespace {
 
 RowSet Marked(const Rows& rows, const RowSet& positions) {
   if (positions.words().empty()) return RowSet(rows.size());
-  return RowsWhere(rows.size(), [&](std::size_t row) { return positions.Contains(rows.position(row)); });
+  return RowsWhere(rows.size(),
+                   [&](std::size_t row) { return positions.Contains(rows.position(row)); });
 }
 
 }  // namespace
@@ -47,7 +48,8 @@ RowSet Census::Alterable(const Rows& rows, const RowSet& among) {
 void Census::Add(const Rows& rows, int side) {
   Search& search = subject_->search;
   if (side > subject_->side() || (search.wholes.empty() && search.parts.empty())) return;
-  const RowSet members = side == subject_->side() ? Marked(rows, subject_->rows) : RowSet(rows.size());
+  const RowSet members =
+      side == subject_->side() ? Marked(rows, subject_->rows) : RowSet(rows.size());
   const RowSet counted = AllRows(rows.size()) - Marked(rows, (*subject_->aside)[side]);
 
   std::vector<std::optional<RowSet>> passing(search.predicates.size());
@@ -87,4 +89,4 @@ void Census::Add(const Rows& rows, int side) {
   });
 }
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

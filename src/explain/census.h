@@ -5,7 +5,7 @@
 
 #include "explain/subject.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 
 /// Counts how a subject's candidates fare, over rows that are shown to it piece by piece.
 class Census {
@@ -25,4 +25,4 @@ class Census {
   std::vector<std::pair<CellHash, bool>> answers_;  // The latest, by their cells' hashes.
 };
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

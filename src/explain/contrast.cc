@@ -6,7 +6,7 @@
 #include "explain/examples.h"
 #include "explain/sets.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 namespace {
 
 using Op = Predicate::Op;
@@ -73,16 +73,19 @@ void AddValues(const Rows& rows, FieldId field, std::vector<Predicate>& predicat
   predicates.push_back({field, 8 * nulls > rows.size() ? Op::kNull : Op::kNotNull});
 }
 
-void AddDays(const Rows& rows, FieldId field, Scalar::Kind scale, std::vector<Predicate>& predicates) {
+void AddDays(const Rows& rows, FieldId field, Scalar::Kind scale,
+             std::vector<Predicate>& predicates) {
   const std::vector<Scalar>& scalars = rows.Scalars(field);
   const auto days = Frequencies(
       Members(RowsWhere(rows.size(), [&](std::size_t row) { return scalars[row].kind == scale; })),
       [&](std::size_t row) { return scalars[row].Day(); });
   for (std::size_t i = 0; i < std::min(days.size(), kCommonest); ++i) {
     const std::int64_t day = scalars[days[i].first].Day();
-    predicates.push_back({.field = field, .op = Op::kDay,
+    predicates.push_back({.field = field,
+                          .op = Op::kDay,
                           .values = {FormatTemporal({Value::Kind::kDate, day})},
-                          .scale = scale, .low = static_cast<long double>(day)});
+                          .scale = scale,
+                          .low = static_cast<long double>(day)});
   }
 }
 
@@ -123,7 +126,8 @@ std::vector<Predicate> Contrast::Suggest(FieldId field) const {
   if (!scale) return predicates;
   if (*scale >= Scalar::Kind::kTimestamp) AddDays(rows, field, *scale, predicates);
   const std::vector<Entry>& order = examples.By(field, *scale);
-  std::ranges::move(Ranges(rows, field, *scale, order.front(), order.back()), std::back_inserter(predicates));
+  std::ranges::move(Ranges(rows, field, *scale, order.front(), order.back()),
+                    std::back_inserter(predicates));
   return predicates;
 }
 
@@ -165,4 +169,4 @@ std::vector<Predicate> Contrast::BestRange(FieldId field, const RowSet& among_ex
   return Ranges(examples.rows(), field, *scale, *range.first, *range.second);
 }
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

@@ -6,7 +6,7 @@
 
 #include "explain/predicate.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 
 /// A sample of rows that can list them in the order of a field.
 class SortedRows {
@@ -32,8 +32,8 @@ class SortedRows {
 struct Contrast {
   const SortedRows& examples;
   const SortedRows& table;
-  RowSet others{0};  // Those of `table` that are not the subject's, and not set aside.
-  RowSet spared{0};  // Those of them that the rule would have altered.
+  RowSet others{0};           // Those of `table` that are not the subject's, and not set aside.
+  RowSet spared{0};           // Those of them that the rule would have altered.
   double example_weight = 1;  // How many rows each stands for.
   double table_weight = 1;
 
@@ -44,4 +44,4 @@ struct Contrast {
                                    const RowSet& among_spared) const;
 };
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

@@ -4,12 +4,13 @@
 
 #include "model/number.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 
 void ExactSum::Add(std::string_view number) {
   const auto parsed = ParseNumber(number);
   if (!parsed) return;
-  auto exponent = static_cast<int>(parsed->exponent + static_cast<std::int64_t>(parsed->digit_count()));
+  auto exponent =
+      static_cast<int>(parsed->exponent + static_cast<std::int64_t>(parsed->digit_count()));
   for (const std::string_view digits : {parsed->head, parsed->tail}) {
     for (const char digit : digits) Add(parsed->negative ? '0' - digit : digit - '0', --exponent);
   }
@@ -35,7 +36,8 @@ std::string ExactSum::ToString(int places) const {
   std::string text;
   __int128_t carry = 0;
   auto next = by_exponent_.begin();
-  for (int exponent = -places; exponent <= 0 || next != by_exponent_.end() || carry > 0; ++exponent) {
+  for (int exponent = -places; exponent <= 0 || next != by_exponent_.end() || carry > 0;
+       ++exponent) {
     if (next != by_exponent_.end() && next->first == exponent) carry += next++->second;
     const auto digit = static_cast<int>((carry % 10 + 10) % 10);
     carry = (carry - digit) / 10;
@@ -47,4 +49,4 @@ std::string ExactSum::ToString(int places) const {
   return {text.rbegin(), text.rend()};
 }
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace pipewhy {
+namespace pipewhy::explain {
 
 /// A sum of decimals of any sizes, without rounding.
 class ExactSum {
@@ -26,4 +26,4 @@ class ExactSum {
   std::map<int, __int128_t> by_exponent_;
 };
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

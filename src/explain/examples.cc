@@ -5,7 +5,7 @@
 #include "diff/reorder.h"
 #include "explain/sets.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 namespace {
 
 constexpr std::uint64_t kExamples = 1024;
@@ -21,14 +21,16 @@ class ExampleCollector {
     if (members.empty()) return;
     std::set<std::int64_t> taken;
     for (const std::int64_t row : members) {
-      if (sample_.bytes() < memory_bytes_ && IsSampled(rows.position(row), kExamples, subject_->count))
+      if (sample_.bytes() < memory_bytes_ &&
+          IsSampled(rows.position(row), kExamples, subject_->count))
         taken.insert(row);
     }
     if (subject_->count > kExamples) {
       for (const FieldId field : fields) AddNewValues(rows, field, members, taken);
       AddExtremes(rows, fields, members);
     }
-    if (!taken.empty()) sample_.Add(TakeRows(rows.piece(), std::vector(taken.begin(), taken.end())));
+    if (!taken.empty())
+      sample_.Add(TakeRows(rows.piece(), std::vector(taken.begin(), taken.end())));
   }
 
   Piece Take() {
@@ -107,4 +109,4 @@ std::vector<Piece> CollectExamples(const Scene& scene, const std::vector<Subject
   return examples;
 }
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

@@ -4,7 +4,7 @@
 
 #include "explain/subject.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 
 /// The most values that a condition lists.
 inline constexpr std::size_t kMostListedValues = 8;
@@ -14,4 +14,4 @@ inline constexpr std::size_t kMostListedValues = 8;
 std::vector<Piece> CollectExamples(const Scene& scene, const std::vector<Subject*>& subjects,
                                    const std::vector<FieldId>& fields);
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

@@ -11,6 +11,7 @@
 #include "explain/totals.h"
 
 namespace pipewhy {
+namespace explain {
 namespace {
 
 constexpr std::uint64_t kBackgroundRows = 8192;
@@ -54,7 +55,8 @@ void CountAll(const Scene& scene, const Sides<Operand>& operands, std::vector<Su
     Scan(scene, *operands.older.table, 0, columns, count);
   }
   if (scene.result.within_tolerance.value_or(0) > 0 && !summed.empty())
-    Scan(scene, *operands.newer.table, 1, summed, [&](const Rows& rows) { totals.AddAll(rows, 1); });
+    Scan(scene, *operands.newer.table, 1, summed,
+         [&](const Rows& rows) { totals.AddAll(rows, 1); });
   scene.rows.ForEach([&](const RowBlock& block) {
     totals.AddDiffering(block);
     if (!block.rows.newer) return;
@@ -67,7 +69,8 @@ void Explain(const Sides<Operand>& operands, const DiffOptions& options, Compari
   DiffResult& result = comparison.result;
   const Background& background = BackgroundOf(*comparison.rows);
   Fields fields(comparison.rows->columns(), background.profiles);
-  const Scene scene{result, *comparison.rows, background, fields, options.memory_limit, options.show_values};
+  const Scene scene{result, *comparison.rows,     background,
+                    fields, options.memory_limit, options.show_values};
   Subjects subjects = FindSubjects(scene);
   if (subjects.list.empty()) return;
   SearchConditions(scene, subjects.list);
@@ -87,29 +90,31 @@ void Explain(const Sides<Operand>& operands, const DiffOptions& options, Compari
 std::string Excuse(const Problem& problem) { return "There are no findings: " + problem.detail; }
 
 }  // namespace
+}  // namespace explain
 
 Comparison CompareAndExplain(const Sides<Operand>& operands, const DiffOptions& options) {
   if (!options.findings || !operands.older.table || !operands.newer.table)
     return Compare(operands, options);
   DiffOptions thorough = options;
   thorough.keep_rows = true;
-  thorough.background_rows = kBackgroundRows;
+  thorough.background_rows = explain::kBackgroundRows;
   Comparison comparison = Compare(operands, thorough);
 
   // Findings ask for more rows than the verdict does, and must not cost it.
   if (const auto& unknowns = comparison.result.unknowns;
       !unknowns.empty() && unknowns[0].reason == Reason::kLimitExceeded) {
-    const std::string excuse = Excuse(unknowns[0]);
+    const std::string excuse = explain::Excuse(unknowns[0]);
     comparison = Compare(operands, options);
     if (comparison.result.verdict == Verdict::kDifferent) comparison.result.notes.push_back(excuse);
     return comparison;
   }
   try {
-    if (comparison.result.verdict == Verdict::kDifferent) Explain(operands, options, comparison);
+    if (comparison.result.verdict == Verdict::kDifferent)
+      explain::Explain(operands, options, comparison);
   } catch (...) {
     const Error error = CurrentError();
     if (!error.LeavesUnknown() || error.reason() == Reason::kInternalError) throw Error(error);
-    comparison.result.notes.push_back(Excuse(error.problem()));
+    comparison.result.notes.push_back(explain::Excuse(error.problem()));
   }
   if (!options.keep_rows) comparison.rows.reset();
   return comparison;

@@ -4,7 +4,7 @@
 
 #include "fingerprint/backend.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 namespace {
 
 using Kind = Value::Kind;
@@ -117,4 +117,4 @@ std::vector<const Value*> Follow(const Value& value, const Path& path) {
   return reached;
 }
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

@@ -9,7 +9,7 @@
 
 #include "model/row_block.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 
 /// A column's is its index among the differing rows' columns.
 using FieldId = std::size_t;
@@ -58,4 +58,4 @@ class Fields {
 /// What a path leads to. A key that is not there gives an absent value.
 std::vector<const Value*> Follow(const Value& value, const Path& path);
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

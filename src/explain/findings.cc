@@ -3,7 +3,7 @@
 #include "explain/sets.h"
 #include "explain/statement.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 namespace {
 
 /// A finding, followed by those of other columns with the same rows.
@@ -52,7 +52,8 @@ class Teller {
   Entry* WithSameRows(const Subject& subject) {
     if (!subject.field || subject.count < kFewestRows) return nullptr;
     const auto entry = std::ranges::find_if(entries_, [&](const Entry& other) {
-      return other.subject != nullptr && other.subject->field && other.subject->count == subject.count &&
+      return other.subject != nullptr && other.subject->field &&
+             other.subject->count == subject.count &&
              other.subject->rows.words() == subject.rows.words();
     });
     return entry == entries_.end() ? nullptr : &*entry;
@@ -70,7 +71,8 @@ class Teller {
     }
   }
 
-  void TellRule(const Subject& subject, FieldId field, const Rule& rule, const std::vector<Place>& places) {
+  void TellRule(const Subject& subject, FieldId field, const Rule& rule,
+                const std::vector<Place>& places) {
     const bool placed = !places[0].conditions.empty() && !places.back().conditions.empty();
     const std::uint64_t fresh = Overlap(subject.rows, open_.at(field));
     if (!(subject.evident || placed) || fresh < kFewestRows) return;
@@ -119,4 +121,4 @@ std::vector<Finding> StateFindings(const Scene& scene, const Subjects& subjects)
   return Teller(scene, subjects).Run();
 }
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

@@ -4,10 +4,10 @@
 
 #include "explain/subjects.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 
 /// After the census: all that may be said, the most telling first. Every differing row is counted
 /// in at least one finding.
 std::vector<Finding> StateFindings(const Scene& scene, const Subjects& subjects);
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

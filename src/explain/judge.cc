@@ -5,7 +5,7 @@
 
 #include "explain/search.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 namespace {
 
 constexpr std::size_t kMostTies = 4;
@@ -14,7 +14,8 @@ constexpr double kMarginBits = 3;
 /// The bits that it takes to name `chosen` rows out of `all`, one by one.
 double BitsToList(double chosen, double all) {
   if (chosen <= 0 || all <= chosen) return 0;
-  return (std::lgamma(all + 1) - std::lgamma(chosen + 1) - std::lgamma(all - chosen + 1)) / std::log(2);
+  return (std::lgamma(all + 1) - std::lgamma(chosen + 1) - std::lgamma(all - chosen + 1)) /
+         std::log(2);
 }
 
 /// The bits that it takes to name `rows` rows by this condition and its exceptions.
@@ -26,7 +27,8 @@ double BitsToState(const Candidate& candidate, std::uint64_t rows, double popula
 
 /// A condition that is no shorter than the list of its rows is one that chance would have supplied.
 bool Holds(const Candidate& candidate, std::uint64_t rows, double population) {
-  if (candidate.hits < kFewestRows || rows - candidate.hits + candidate.misses > rows / kRowsPerException)
+  if (candidate.hits < kFewestRows ||
+      rows - candidate.hits + candidate.misses > rows / kRowsPerException)
     return false;
   return candidate.terms.empty() || BitsToState(candidate, rows, population) + kMarginBits <
                                         BitsToList(static_cast<double>(rows), population);
@@ -42,7 +44,8 @@ std::vector<const Candidate*> BestWholes(const Subject& subject) {
   std::ranges::stable_sort(ranked, {}, [&](const Candidate* candidate) {
     // The sample may have missed the few rows that were spared, so a stray is given a floor.
     const std::uint64_t exceptions = subject.count - candidate->hits + candidate->misses;
-    return BitsToState(*candidate, subject.count, population(*candidate)) + 2 * static_cast<double>(exceptions);
+    return BitsToState(*candidate, subject.count, population(*candidate)) +
+           2 * static_cast<double>(exceptions);
   });
   const auto best = std::ranges::find_if(ranked, [&](const Candidate* candidate) {
     return Holds(*candidate, subject.count, population(*candidate));
@@ -57,9 +60,12 @@ std::vector<const Candidate*> BestWholes(const Subject& subject) {
     // Beside "everywhere", a condition is worth telling if it sets the immune rows apart.
     const bool tied =
         ties[0]->terms.empty()
-            ? candidate.terms.size() == 1 && 10 * candidate.immune < std::min(subject.count, ties[0]->immune) &&
-                  Holds(candidate, subject.count, static_cast<double>(subject.count + ties[0]->misses + ties[0]->immune))
-            : candidate.terms.size() == ties[0]->terms.size() && Holds(candidate, subject.count, population(candidate));
+            ? candidate.terms.size() == 1 &&
+                  10 * candidate.immune < std::min(subject.count, ties[0]->immune) &&
+                  Holds(candidate, subject.count,
+                        static_cast<double>(subject.count + ties[0]->misses + ties[0]->immune))
+            : candidate.terms.size() == ties[0]->terms.size() &&
+                  Holds(candidate, subject.count, population(candidate));
     std::set<FieldId> fields;
     for (const std::size_t term : candidate.terms) fields.insert(search.predicates[term].field);
     if (tied && told.insert(fields).second && at != best) ties.push_back(&candidate);
@@ -74,7 +80,8 @@ std::vector<Place> Parts(const Subject& subject) {
   for (std::size_t i = 0; i < search.parts.size(); ++i) {
     const Candidate& part = search.parts[i];
     // Where most rows are the subject's, a stretch without a spared row is no surprise.
-    const double surprise = static_cast<double>(part.hits) * std::log2(search.population / static_cast<double>(subject.count));
+    const double surprise = static_cast<double>(part.hits) *
+                            std::log2(search.population / static_cast<double>(subject.count));
     const double doubt = BitsToState(part, part.hits, search.population);
     if (!Holds(part, part.hits, search.population) || surprise < 2 * doubt + 10) continue;
     places.push_back({part.hits, true, {&part}});
@@ -95,9 +102,11 @@ std::vector<Place> Locate(const Subject& subject) {
   if (!whole.conditions.empty() && whole.exceptions() == 0) return {whole};
   std::vector<Place> parts = Parts(subject);
   std::uint64_t unplaced = 0;
-  for (const Place& part : parts) unplaced += part.conditions.empty() ? part.rows : part.exceptions();
-  if (parts.empty() || (!whole.conditions.empty() && 2 * unplaced >= whole.exceptions())) return {whole};
+  for (const Place& part : parts)
+    unplaced += part.conditions.empty() ? part.rows : part.exceptions();
+  if (parts.empty() || (!whole.conditions.empty() && 2 * unplaced >= whole.exceptions()))
+    return {whole};
   return parts;
 }
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

@@ -5,7 +5,7 @@
 
 #include "explain/subject.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 
 /// What the counts allow to be said about where some of a subject's rows are.
 struct Place {
@@ -24,4 +24,4 @@ struct Place {
 /// overlap.
 std::vector<Place> Locate(const Subject& subject);
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

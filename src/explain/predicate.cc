@@ -9,7 +9,7 @@
 #include "explain/rule.h"
 #include "explain/sets.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 namespace {
 
 using Op = Predicate::Op;
@@ -60,15 +60,18 @@ RowSet Predicate::Select(const Rows& rows) const {
   if (op == Op::kDay || is_range()) return SelectOnScale(*this, rows);
   const CellHash* cells = rows.Hashes(field).data();
   if (op == Op::kIn && hashes.size() > 1) {
-    return RowsWhere(rows.size(), [&](std::size_t row) { return std::ranges::count(hashes, cells[row]) > 0; });
+    return RowsWhere(rows.size(),
+                     [&](std::size_t row) { return std::ranges::count(hashes, cells[row]) > 0; });
   }
   const CellHash named = hashes.empty() ? 0 : hashes[0];
   if (op == Op::kIn || op == Op::kNull)
     return RowsWhere(rows.size(), [&](std::size_t row) { return cells[row] == named; });
-  return RowsWhere(rows.size(), [&](std::size_t row) { return cells[row] != named && cells[row] != 0; });
+  return RowsWhere(rows.size(),
+                   [&](std::size_t row) { return cells[row] != named && cells[row] != 0; });
 }
 
-Condition Describe(const std::vector<Predicate>& predicates, const Fields& fields, bool show_values) {
+Condition Describe(const std::vector<Predicate>& predicates, const Fields& fields,
+                   bool show_values) {
   constexpr std::array kOps{"in", "is null", "on day", "!=", "is not null", ">=", "<=", "between"};
   Condition condition;
   std::vector<std::string> sentences;
@@ -83,4 +86,4 @@ Condition Describe(const std::vector<Predicate>& predicates, const Fields& field
   return condition;
 }
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

@@ -8,7 +8,7 @@
 #include "model/finding.h"
 #include "model/row_set.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 
 /// A test of one field. Values are equal as under the logical profile, and a missing one passes
 /// kNull alone.
@@ -17,10 +17,10 @@ struct Predicate {
 
   FieldId field = 0;
   Op op = Op::kIn;
-  std::vector<std::string> values;              // As they are shown.
-  std::vector<CellHash> hashes;                 // For kIn and kIsNot.
+  std::vector<std::string> values;             // As they are shown.
+  std::vector<CellHash> hashes;                // For kIn and kIsNot.
   Scalar::Kind scale = Scalar::Kind::kNumber;  // For the day and the ranges. No other kind passes.
-  long double low = 0;                          // A rank, or for kDay the day.
+  long double low = 0;                         // A rank, or for kDay the day.
   long double high = 0;
 
   bool is_range() const { return op >= Op::kAtLeast; }
@@ -31,6 +31,7 @@ struct Predicate {
 };
 
 /// With `show_values` off, it names the fields and the tests alone.
-Condition Describe(const std::vector<Predicate>& predicates, const Fields& fields, bool show_values);
+Condition Describe(const std::vector<Predicate>& predicates, const Fields& fields,
+                   bool show_values);
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

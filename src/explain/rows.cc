@@ -3,7 +3,7 @@
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
 
-namespace pipewhy {
+namespace pipewhy::explain {
 
 Cell::Cell(const Value& value, Profile profile)
     : kind(value.kind),
@@ -60,7 +60,8 @@ const std::vector<CellHash>& Rows::Hashes(FieldId field, Profile profile) const 
   if (const int index = IndexOf(field); index >= 0) {
     hashes = HashCells(*piece_.batch->schema()->field(index), piece_.batch->column(index), profile);
   }
-  while (hashes.size() < size()) hashes.push_back(HashValue(ValueAt(field, hashes.size()), profile));
+  while (hashes.size() < size())
+    hashes.push_back(HashValue(ValueAt(field, hashes.size()), profile));
   return hashes;
 }
 
@@ -77,4 +78,4 @@ Rows RowsOf(const Fields& fields, const RowBlock& block, int side) {
   return {fields, side, {block.rows[side], block.positions[side]}};
 }
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

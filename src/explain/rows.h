@@ -15,7 +15,7 @@
 #include "model/decimal.h"
 #include "model/temporal.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 
 /// A value with its readings, so that a rule treats text and typed cells alike.
 struct Cell {
@@ -81,4 +81,4 @@ struct CellRef {
   const Cell& Beside(FieldId field) const { return rows->Cells(field, row).front(); }
 };
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

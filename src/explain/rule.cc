@@ -6,14 +6,14 @@
 
 #include "base/unicode.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 namespace {
 
 /// Of two rules that explain as much, the earlier detector's wins.
 constexpr std::array<Detector, 12> kDetectors{
-    DetectSwapped,       DetectNulled,      DetectFilled,    DetectRespelledNumber,
+    DetectSwapped,       DetectNulled,        DetectFilled,      DetectRespelledNumber,
     DetectRespelledTime, DetectRespelledText, DetectTimeShifted, DetectRounded,
-    DetectScaled,        DetectOffset,      DetectTruncated, DetectConstant};
+    DetectScaled,        DetectOffset,        DetectTruncated,   DetectConstant};
 
 constexpr std::size_t kMostRules = 4;
 
@@ -84,7 +84,8 @@ Rules ChooseRules(Evidence evidence) {
   return rules;
 }
 
-bool Explains(const Rule& rule, FieldId field, const Rows& older, const Rows& newer, std::size_t row) {
+bool Explains(const Rule& rule, FieldId field, const Rows& older, const Rows& newer,
+              std::size_t row) {
   const std::vector<Cell>& before = older.Cells(field, row);
   const std::vector<Cell>& after = newer.Cells(field, row);
   if (before.size() != after.size()) return false;
@@ -106,12 +107,14 @@ bool Alters(const Rule& rule, FieldId field, const Rows& older, std::size_t row)
 std::string Quoted(const std::string& text) {
   constexpr std::size_t kLongest = 40;
   const auto plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || c >= 0x80 || std::string_view("_-+.:/@").find(static_cast<char>(c)) != std::string_view::npos;
+    return std::isalnum(c) != 0 || c >= 0x80 ||
+           std::string_view("_-+.:/@").find(static_cast<char>(c)) != std::string_view::npos;
   };
   std::string shown = text;
-  if (text.size() > kLongest) shown = text.substr(0, ValidUtf8Prefix(text.substr(0, kLongest))) + "…";
+  if (text.size() > kLongest)
+    shown = text.substr(0, ValidUtf8Prefix(text.substr(0, kLongest))) + "…";
   const bool bare = !text.empty() && text != "null" && std::ranges::all_of(text, plain);
   return bare ? shown : '"' + shown + '"';
 }
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

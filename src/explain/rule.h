@@ -10,7 +10,7 @@
 
 #include "explain/rows.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 
 /// Fewer rows than this are not a pattern.
 inline constexpr std::size_t kFewestRows = 3;
@@ -28,7 +28,7 @@ enum class Chance : std::uint8_t {
 /// Something that may have been done to the cells of a field.
 struct Rule {
   FindingKind kind = FindingKind::kUnexplained;
-  std::string phrase;   // To follow the field's name: "×100".
+  std::string phrase;    // To follow the field's name: "×100".
   std::string discreet;  // The same without values: "scaled". Empty if the phrase has none.
   bool within_rounding = false;
   Chance chance = Chance::kLow;
@@ -68,7 +68,8 @@ Rules DetectRemapped(const Evidence& evidence);
 Rules ChooseRules(Evidence evidence);
 
 /// Whether the rule explains all that happened to the field in this pair of rows.
-bool Explains(const Rule& rule, FieldId field, const Rows& older, const Rows& newer, std::size_t row);
+bool Explains(const Rule& rule, FieldId field, const Rows& older, const Rows& newer,
+              std::size_t row);
 bool Alters(const Rule& rule, FieldId field, const Rows& older, std::size_t row);
 
 /// Counts the parameters that single edits suggest.
@@ -99,4 +100,4 @@ class Ballot {
 /// A value inside a sentence: cut if it is long, and quoted unless it is a plain word or number.
 std::string Quoted(const std::string& text);
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

@@ -11,7 +11,7 @@
 #include "model/number.h"
 #include "model/temporal.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 namespace {
 
 using Kind = Scalar::Kind;
@@ -30,7 +30,8 @@ Scalar FromTemporal(const Temporal& time) {
   const auto nanos = static_cast<std::int32_t>(time.nanos);
   if (time.kind == Value::Kind::kDate) return {time.whole * kSecondsPerDay, 0, Kind::kDate};
   if (time.kind == Value::Kind::kTime) return {time.whole, nanos, Kind::kTime};
-  return {time.whole, nanos, time.kind == Value::Kind::kInstant ? Kind::kInstant : Kind::kTimestamp};
+  return {time.whole, nanos,
+          time.kind == Value::Kind::kInstant ? Kind::kInstant : Kind::kTimestamp};
 }
 
 Scalar FromAnyText(std::string_view text) {
@@ -164,4 +165,4 @@ std::vector<Scalar> ReadScalars(const arrow::Field& field, const ArrayPtr& array
   }
 }
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

@@ -6,7 +6,7 @@
 #include "model/batch.h"
 #include "model/value.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 
 /// What a cell is on a scale: a number or a time, whether it is typed or spelled as text. A float
 /// is its shortest decimal.
@@ -39,4 +39,4 @@ Scalar ScalarOf(const Value& value);
 /// ScalarOf each cell, without making values of the usual types.
 std::vector<Scalar> ReadScalars(const arrow::Field& field, const ArrayPtr& array);
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

@@ -8,7 +8,7 @@
 #include "explain/examples.h"
 #include "explain/sets.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 namespace {
 
 using Op = Predicate::Op;
@@ -22,7 +22,7 @@ struct Trial {
   double bits = 0;
   RowSet examples;
   RowSet table;
-  double hits = 0;    // These are estimates for all rows.
+  double hits = 0;  // These are estimates for all rows.
   double misses = 0;
   double others = 0;  // The misses and the immune.
 };
@@ -30,9 +30,14 @@ struct Trial {
 class Searcher {
  public:
   Searcher(Subject& subject, const Contrast& contrast, std::vector<FieldId> fields)
-      : subject_(subject), search_(subject.search), contrast_(contrast), fields_(std::move(fields)),
+      : subject_(subject),
+        search_(subject.search),
+        contrast_(contrast),
+        fields_(std::move(fields)),
         count_(static_cast<double>(subject.count)),
-        everything_(Measured({{}, 0, AllRows(contrast.examples.rows().size()),
+        everything_(Measured({{},
+                              0,
+                              AllRows(contrast.examples.rows().size()),
                               AllRows(contrast.table.rows().size())})) {}
 
   void Run() {
@@ -56,13 +61,16 @@ class Searcher {
  private:
   Trial Measured(Trial trial) const {
     trial.hits = contrast_.example_weight * static_cast<double>(SizeOf(trial.examples));
-    trial.misses = contrast_.table_weight * static_cast<double>(Overlap(trial.table, contrast_.spared));
-    trial.others = contrast_.table_weight * static_cast<double>(Overlap(trial.table, contrast_.others));
+    trial.misses =
+        contrast_.table_weight * static_cast<double>(Overlap(trial.table, contrast_.spared));
+    trial.others =
+        contrast_.table_weight * static_cast<double>(Overlap(trial.table, contrast_.others));
     return trial;
   }
 
   Trial Both(const Trial& a, const Trial& b) const {
-    return Measured({{a.terms[0], b.terms[0]}, a.bits + b.bits, a.examples & b.examples, a.table & b.table});
+    return Measured(
+        {{a.terms[0], b.terms[0]}, a.bits + b.bits, a.examples & b.examples, a.table & b.table});
   }
 
   double Errors(const Trial& trial) const { return std::round(count_ - trial.hits + trial.misses); }
@@ -96,7 +104,9 @@ class Searcher {
       if (IsIdle(test) || std::ranges::count(search_.predicates, test) > 0) continue;
       RowSet examples = test.Select(contrast_.examples.rows());
       if (10 * SizeOf(examples) < contrast_.examples.rows().size()) continue;
-      Trial trial = Measured({{search_.predicates.size()}, 0, std::move(examples),
+      Trial trial = Measured({{search_.predicates.size()},
+                              0,
+                              std::move(examples),
                               test.Select(contrast_.table.rows())});
       if (trial.others > 0 && trial.others == everything_.others) continue;
       trial.bits = Bits(test, trial);
@@ -111,7 +121,8 @@ class Searcher {
     constexpr std::size_t kMostPartners = 3;
     std::vector<Trial> partners;
     for (const Trial& trial : singles_) {
-      if (IsWide(trial) && IsNarrowing(trial) && !TestOf(trial).is_range()) partners.push_back(trial);
+      if (IsWide(trial) && IsNarrowing(trial) && !TestOf(trial).is_range())
+        partners.push_back(trial);
     }
     std::ranges::stable_sort(partners, {}, [&](const Trial& trial) { return Errors(trial); });
     partners.resize(std::min(partners.size(), kMostPartners));
@@ -130,7 +141,8 @@ class Searcher {
     for (const Trial& trial : singles_) {
       if (admit(trial) && IsNarrowing(trial)) admitted.push_back(&trial);
     }
-    std::ranges::stable_sort(admitted, {}, [](const Trial* trial) { return trial->misses / trial->hits; });
+    std::ranges::stable_sort(admitted, {},
+                             [](const Trial* trial) { return trial->misses / trial->hits; });
     admitted.resize(std::min(admitted.size(), kMostPaired));
     std::ranges::sort(admitted);
     for (std::size_t i = 0; i < admitted.size(); ++i) {
@@ -147,7 +159,8 @@ class Searcher {
     if (everywhere) wholes.push_back(everything_);
     for (const Trial& trial : singles_) {
       // Where the rule spared next to nothing, any test would pass for a condition.
-      const bool idle = everything_.misses == 0 && TestOf(trial).op > Op::kDay && !AreFew(trial.others);
+      const bool idle =
+          everything_.misses == 0 && TestOf(trial).op > Op::kDay && !AreFew(trial.others);
       if (IsWide(trial) && AreFew(trial.misses) && !idle) wholes.push_back(trial);
     }
     if (everything_.misses == 0) return wholes;
@@ -163,7 +176,8 @@ class Searcher {
   void ChooseParts() {
     std::vector<Trial> pure;
     const auto consider = [&](const Trial& trial) {
-      if (trial.misses <= trial.hits / 50 && trial.hits >= 3 * contrast_.table_weight) pure.push_back(trial);
+      if (trial.misses <= trial.hits / 50 && trial.hits >= 3 * contrast_.table_weight)
+        pure.push_back(trial);
     };
     for (const Trial& trial : singles_) consider(trial);
     ForEachPair([](const Trial& trial) { return trial.misses > trial.hits / 50; }, consider);
@@ -195,7 +209,8 @@ std::vector<FieldId> TestableFields(Fields& fields, const Rows& table) {
   constexpr std::size_t kRowsLookedInto = 64;
   constexpr std::size_t kMostFields = 512;
   for (FieldId column = 0; column < fields.column_count(); ++column) {
-    for (std::size_t row = 0; table.MayNest(column) && row < table.size(); row += 1 + table.size() / kRowsLookedInto)
+    for (std::size_t row = 0; table.MayNest(column) && row < table.size();
+         row += 1 + table.size() / kRowsLookedInto)
       fields.AddLeaves(column, table.ValueAt(column, row));
   }
   std::vector<FieldId> testable;
@@ -219,7 +234,8 @@ void SearchFor(const Scene& scene, Subject& subject, Piece piece, const SortedRo
     return contrast.others.Contains(row) &&
            (!subject.rule || Alters(*subject.rule, subject.field.value_or(0), rows, row));
   });
-  contrast.example_weight = static_cast<double>(subject.count) / static_cast<double>(examples.rows().size());
+  contrast.example_weight =
+      static_cast<double>(subject.count) / static_cast<double>(examples.rows().size());
   contrast.table_weight = std::max(1.0, static_cast<double>(scene.result.rows.older.value_or(0)) /
                                             std::max(1.0, static_cast<double>(rows.size())));
   if (subject.side() == 1 && scene.result.within_tolerance.value_or(0) > 0) {
@@ -258,4 +274,4 @@ void SearchConditions(const Scene& scene, std::vector<Subject>& subjects) {
   }
 }
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

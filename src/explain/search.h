@@ -4,7 +4,7 @@
 
 #include "explain/subject.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 
 /// A condition may have one exception for this many rows.
 inline constexpr std::uint64_t kRowsPerException = 10;
@@ -12,4 +12,4 @@ inline constexpr std::uint64_t kRowsPerException = 10;
 /// Gives each subject the conditions that samples do not rule out. Their counts are left at zero.
 void SearchConditions(const Scene& scene, std::vector<Subject>& subjects);
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

@@ -6,7 +6,7 @@
 
 #include "model/row_set.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 
 // Arithmetic on sets. The two operands must be sets of the same rows.
 
@@ -63,4 +63,4 @@ inline std::vector<std::int64_t> Members(const RowSet& set) {
   return set.Within(0, 64 * set.words().size());
 }
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 namespace {
 
 std::string RowsText(const Place& place) {
@@ -23,7 +23,8 @@ std::string Where(const Place& place, const Candidate& shown, const std::string&
     std::vector<std::string> exceptions;
     if (outside > 0) exceptions.push_back(Grouped(outside) + " of them outside it");
     if (shown.misses > 0) exceptions.push_back(Grouped(shown.misses) + " inside it spared");
-    return fmt::format(", where {} ({}: {})", text, Counted(outside + shown.misses, "exception"), Join(exceptions));
+    return fmt::format(", where {} ({}: {})", text, Counted(outside + shown.misses, "exception"),
+                       Join(exceptions));
   }
   return fmt::format(", {} those with {}{}", place.part ? "all" : "exactly", text, alterable);
 }
@@ -38,13 +39,15 @@ std::string Duplicates(const Place& place, std::uint64_t conflicts, std::uint64_
 
 }  // namespace
 
-Finding State(const Scene& scene, const Subject& subject, const Place& place, std::uint64_t conflicts) {
+Finding State(const Scene& scene, const Subject& subject, const Place& place,
+              std::uint64_t conflicts) {
   Finding finding{.kind = subject.kind, .rows = place.rows, .exceptions = place.exceptions()};
   const Candidate* shown = place.conditions.empty() ? nullptr : place.conditions[0];
   for (const Candidate* candidate : place.conditions) {
     if (candidate->terms.empty()) continue;
     std::vector<Predicate> terms;
-    for (const std::size_t term : candidate->terms) terms.push_back(subject.search.predicates[term]);
+    for (const std::size_t term : candidate->terms)
+      terms.push_back(subject.search.predicates[term]);
     if (finding.where.empty()) shown = candidate;
     finding.where.push_back(Describe(terms, scene.fields, scene.show_values));
   }
@@ -81,11 +84,13 @@ Finding StateUnexplained(const std::vector<std::string>& fields, std::uint64_t r
   std::vector<std::string> named = fields;
   named.resize(std::min(named.size(), kMostNamed));
   std::string names = Join(named);
-  if (fields.size() > kMostNamed) names += " and " + Counted(fields.size() - kMostNamed, "more column");
-  return {.column = fields.size() == 1 ? std::optional(fields[0]) : std::nullopt,
-          .rows = rows,
-          .text = fmt::format("{} changed in {} with no pattern found", names, Counted(rows, "row")),
-          .brief = names + " changed"};
+  if (fields.size() > kMostNamed)
+    names += " and " + Counted(fields.size() - kMostNamed, "more column");
+  return {
+      .column = fields.size() == 1 ? std::optional(fields[0]) : std::nullopt,
+      .rows = rows,
+      .text = fmt::format("{} changed in {} with no pattern found", names, Counted(rows, "row")),
+      .brief = names + " changed"};
 }
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

@@ -5,13 +5,14 @@
 
 #include "explain/judge.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 
 /// Puts into words what happened to the rows of one place. `conflicts` is how many of all the
 /// duplicates are not exact copies.
-Finding State(const Scene& scene, const Subject& subject, const Place& place, std::uint64_t conflicts);
+Finding State(const Scene& scene, const Subject& subject, const Place& place,
+              std::uint64_t conflicts);
 
 /// The finding for changed rows that have an edit of which nothing could be said.
 Finding StateUnexplained(const std::vector<std::string>& fields, std::uint64_t rows);
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

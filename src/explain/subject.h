@@ -10,7 +10,7 @@
 #include "explain/predicate.h"
 #include "explain/rule.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 
 /// A condition that may select a subject's rows, and how it fared over all rows.
 struct Candidate {
@@ -61,4 +61,4 @@ struct Scene {
   bool show_values = true;
 };
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

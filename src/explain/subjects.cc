@@ -3,7 +3,7 @@
 #include "diff/reorder.h"
 #include "explain/sets.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 namespace {
 
 constexpr std::uint64_t kSampledEdits = 1024;  // For each column.
@@ -62,7 +62,8 @@ class SubjectFinder {
       const int side = block.change == Change::kAdded ? 1 : 0;
       RowSet& set = block.change == Change::kChanged ? changed_ : unpaired_[side];
       for (const std::uint64_t position : block.positions[side]) set.Insert(position);
-      if (block.change != Change::kChanged || sample_.older.bytes() > scene_.memory_bytes / 16) return;
+      if (block.change != Change::kChanged || sample_.older.bytes() > scene_.memory_bytes / 16)
+        return;
       std::vector<std::int64_t> taken;
       for (std::size_t row = 0; row < block.size(); ++row) {
         std::vector<std::uint32_t> columns;
@@ -93,7 +94,8 @@ class SubjectFinder {
     std::vector<FieldId> waiting;
     for (const auto& [field, list] : rows) waiting.push_back(field);
     if (waiting.size() > most_fields) {
-      std::ranges::stable_sort(waiting, std::greater(), [&](FieldId id) { return rows[id].size(); });
+      std::ranges::stable_sort(waiting, std::greater(),
+                               [&](FieldId id) { return rows[id].size(); });
       waiting.resize(most_fields);
     }
     while (!waiting.empty()) {
@@ -101,7 +103,9 @@ class SubjectFinder {
       waiting.erase(waiting.begin());
       found_.edited.emplace(field, RowSet(sizes_.older));
       for (Rule& rule : ChooseRules({field, EditsOf(field, rows[field], older, newer), waiting})) {
-        found_.list.push_back({.kind = rule.kind, .field = field, .rule = std::move(rule),
+        found_.list.push_back({.kind = rule.kind,
+                               .field = field,
+                               .rule = std::move(rule),
                                .rows = RowSet(sizes_.older)});
       }
     }
@@ -134,17 +138,20 @@ class SubjectFinder {
       if (block.change != Change::kChanged) return;
       const Rows older = RowsOf(scene_.fields, block, 0);
       const Rows newer = RowsOf(scene_.fields, block, 1);
-      ForEachEdit(scene_.fields, older, newer, block.changed_cells, [&](FieldId field, std::size_t row) {
-        const auto edited = found_.edited.find(field);
-        if (edited == found_.edited.end()) found_.untracked_fields.insert(field);
-        (edited == found_.edited.end() ? found_.untracked : edited->second).Insert(older.position(row));
-        for (auto [at, end] = by_field.equal_range(field); at != end; ++at) {
-          Subject& subject = *at->second;
-          if (!subject.rule || !Explains(*subject.rule, field, older, newer, row)) continue;
-          subject.rows.Insert(older.position(row));
-          ++subject.count;
-        }
-      });
+      ForEachEdit(scene_.fields, older, newer, block.changed_cells,
+                  [&](FieldId field, std::size_t row) {
+                    const auto edited = found_.edited.find(field);
+                    if (edited == found_.edited.end()) found_.untracked_fields.insert(field);
+                    (edited == found_.edited.end() ? found_.untracked : edited->second)
+                        .Insert(older.position(row));
+                    for (auto [at, end] = by_field.equal_range(field); at != end; ++at) {
+                      Subject& subject = *at->second;
+                      if (!subject.rule || !Explains(*subject.rule, field, older, newer, row))
+                        continue;
+                      subject.rows.Insert(older.position(row));
+                      ++subject.count;
+                    }
+                  });
     });
     std::erase_if(found_.list, [](const Subject& subject) { return subject.count < kFewestRows; });
   }
@@ -153,8 +160,10 @@ class SubjectFinder {
   static bool IsEvident(Chance chance, std::uint64_t fresh, std::uint64_t open, std::uint64_t all) {
     constexpr std::uint64_t kConvincing = 6;
     if (chance == Chance::kLow)
-      return fresh >= (fresh == all ? kFewestRows : kConvincing) && 4 * fresh >= open && 20 * fresh >= all;
-    return chance == Chance::kHigh && fresh >= kConvincing && 5 * fresh >= 4 * open && 10 * fresh >= all;
+      return fresh >= (fresh == all ? kFewestRows : kConvincing) && 4 * fresh >= open &&
+             20 * fresh >= all;
+    return chance == Chance::kHigh && fresh >= kConvincing && 5 * fresh >= 4 * open &&
+           10 * fresh >= all;
   }
 
   void AddLeftOvers() {
@@ -166,7 +175,8 @@ class SubjectFinder {
                                   SizeOf(found_.edited.at(*subject.field)));
       if (!subject.evident) continue;
       rest = rest - subject.rows;
-      if (const auto partner = subject.rule->partner) open.at(*partner) = open.at(*partner) - subject.rows;
+      if (const auto partner = subject.rule->partner)
+        open.at(*partner) = open.at(*partner) - subject.rows;
     }
     const std::ptrdiff_t rules = std::ssize(found_.list);
     for (auto& [field, rest] : open) {
@@ -179,7 +189,10 @@ class SubjectFinder {
 
   void Add(FindingKind kind, Change change, RowSet rows, Sides<RowSet> aside) {
     const std::uint64_t count = SizeOf(rows);
-    found_.list.push_back({.kind = kind, .change = change, .rows = std::move(rows), .count = count,
+    found_.list.push_back({.kind = kind,
+                           .change = change,
+                           .rows = std::move(rows),
+                           .count = count,
                            .aside = std::make_shared<Sides<RowSet>>(std::move(aside))});
   }
 
@@ -211,4 +224,4 @@ class SubjectFinder {
 
 Subjects FindSubjects(const Scene& scene) { return SubjectFinder(scene).Run(); }
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

@@ -6,7 +6,7 @@
 
 #include "explain/subject.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 
 /// The differing rows, sorted by what happened to them.
 struct Subjects {
@@ -22,4 +22,4 @@ struct Subjects {
 /// Finds rules in a sample of the changed rows, and applies them to all.
 Subjects FindSubjects(const Scene& scene);
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "diff/find_key.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 namespace {
 
 using Kind = Scalar::Kind;
@@ -90,11 +90,14 @@ Totals::Totals(const Scene& scene) : scene_(scene) {
     const std::string& name = scene.fields[field].name;
     if (Contains(result.key, name) || (!unpaired && changes[name] == 0)) continue;
     const auto filled = std::ranges::find_if(samples, [&](const Rows& rows) {
-      return std::ranges::count(rows.Scalars(field), Kind::kMissing, &Scalar::kind) < std::ssize(rows);
+      return std::ranges::count(rows.Scalars(field), Kind::kMissing, &Scalar::kind) <
+             std::ssize(rows);
     });
-    if (filled != samples.end() && IsNumeric(*filled, field)) columns_.push_back({field, changes[name]});
+    if (filled != samples.end() && IsNumeric(*filled, field))
+      columns_.push_back({field, changes[name]});
   }
-  std::ranges::stable_partition(columns_, [](const Column& column) { return column.changed_rows > 0; });
+  std::ranges::stable_partition(columns_,
+                                [](const Column& column) { return column.changed_rows > 0; });
 }
 
 void Totals::ListColumns(std::set<FieldId>& columns) const {
@@ -113,13 +116,16 @@ void Totals::AddDiffering(const RowBlock& block) {
     if (!block.rows[side]) continue;
     const Rows rows = RowsOf(scene_.fields, block, side);
     for (Column& column : columns_) {
-      (block.change == Change::kChanged ? column.changed : column.unpaired)[side].Add(rows, column.field);
+      (block.change == Change::kChanged ? column.changed : column.unpaired)[side].Add(rows,
+                                                                                      column.field);
       if (block.change != Change::kAdded || column.old_range.empty) continue;
       column.added_range.Add(rows, column.field);
       const Sides<long double>& range = column.old_range.ranks;
-      column.outside += std::ranges::count_if(rows.Scalars(column.field), [&](const Scalar& scalar) {
-        return scalar.kind == Kind::kNumber && (scalar.Rank() < range[0] || scalar.Rank() > range[1]);
-      });
+      column.outside +=
+          std::ranges::count_if(rows.Scalars(column.field), [&](const Scalar& scalar) {
+            return scalar.kind == Kind::kNumber &&
+                   (scalar.Rank() < range[0] || scalar.Rank() > range[1]);
+          });
     }
   }
 }
@@ -142,17 +148,19 @@ std::vector<Total> Totals::Finish() const {
     }
     const int places = newer.places();
     const std::string& name = scene_.fields[column.field].name;
-    totals.push_back({.column = name,
-                      .older = column.all.older.sum.ToString(places),
-                      .newer = newer.ToString(places),
-                      .changed = {column.changed_rows, changed.ToString(places)},
-                      .added = {column.unpaired.newer.rows, column.unpaired.newer.sum.ToString(places)},
-                      .removed = {column.unpaired.older.rows, removed.ToString(places)},
-                      .within_tolerance = {tolerated_rows, tolerated.ToString(places)},
-                      .not_numbers = {column.all.older.not_numbers,
-                                      column.all.older.not_numbers - column.changed.older.not_numbers - column.unpaired.older.not_numbers +
-                                          column.changed.newer.not_numbers + column.unpaired.newer.not_numbers},
-                      .identifier = IsNamedLikeKey(name)});
+    totals.push_back(
+        {.column = name,
+         .older = column.all.older.sum.ToString(places),
+         .newer = newer.ToString(places),
+         .changed = {column.changed_rows, changed.ToString(places)},
+         .added = {column.unpaired.newer.rows, column.unpaired.newer.sum.ToString(places)},
+         .removed = {column.unpaired.older.rows, removed.ToString(places)},
+         .within_tolerance = {tolerated_rows, tolerated.ToString(places)},
+         .not_numbers = {column.all.older.not_numbers,
+                         column.all.older.not_numbers - column.changed.older.not_numbers -
+                             column.unpaired.older.not_numbers + column.changed.newer.not_numbers +
+                             column.unpaired.newer.not_numbers},
+         .identifier = IsNamedLikeKey(name)});
   }
   return totals;
 }
@@ -164,18 +172,22 @@ std::vector<std::string> Totals::Warnings() const {
     const std::string& name = scene_.fields[column.field].name;
     const Range& older = column.old_range;
     const Range& added = column.added_range;
-    if (column.outside == 0 || column.all.older.numbers < kFewestForARange || IsNamedLikeKey(name)) continue;
+    if (column.outside == 0 || column.all.older.numbers < kFewestForARange || IsNamedLikeKey(name))
+      continue;
     // Any sample of a growing table sets a new record now and then, by a little.
-    const Sides<long double> beyond{older.ranks[0] - added.ranks[0], added.ranks[1] - older.ranks[1]};
+    const Sides<long double> beyond{older.ranks[0] - added.ranks[0],
+                                    added.ranks[1] - older.ranks[1]};
     const int end = beyond[1] >= beyond[0] ? 1 : 0;
     if (beyond[end] <= (older.ranks[1] - older.ranks[0]) / 4) continue;
-    std::string warning = fmt::format("{} is outside its old range in {}", name, Counted(column.outside, "added row"));
+    std::string warning = fmt::format("{} is outside its old range in {}", name,
+                                      Counted(column.outside, "added row"));
     if (scene_.show_values) {
-      warning += fmt::format(": it was {} to {}, and now reaches {}", older.texts[0], older.texts[1], added.texts[end]);
+      warning += fmt::format(": it was {} to {}, and now reaches {}", older.texts[0],
+                             older.texts[1], added.texts[end]);
     }
     warnings.push_back(std::move(warning));
   }
   return warnings;
 }
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

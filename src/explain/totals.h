@@ -7,7 +7,7 @@
 #include "explain/exact_sum.h"
 #include "explain/subject.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 
 /// The sums and the old ranges of the numeric columns that differing rows touch, keys aside.
 class Totals {
@@ -59,4 +59,4 @@ class Totals {
   std::vector<Column> columns_;
 };
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

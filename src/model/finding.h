@@ -105,7 +105,7 @@ struct Total {
   TotalPart removed;
   TotalPart within_tolerance;
   std::array<std::uint64_t, 2> not_numbers{};  // Old and new cells left out, such as NA or NaN.
-  bool identifier = false;        // The column is named like one, so its sum means little.
+  bool identifier = false;  // The column is named like one, so its sum means little.
 
   static void Fields(auto& self, auto&& visit) {
     visit("column", self.column);

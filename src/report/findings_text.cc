@@ -29,7 +29,7 @@ bool IsZero(const std::string& number) {
 std::string GroupedDecimal(std::string number) {
   const std::size_t first = number.starts_with('-') ? 1 : 0;
   for (std::size_t at = std::min(number.find('.'), number.size()); at > first + 3;)
-    number.insert(at -= 3, ",");
+    number.insert(at -= 3, 1, ',');
   return number;
 }
 
@@ -44,7 +44,8 @@ void WriteTotal(const Total& total, Page& page) {
                          GroupedDecimal(total.newer)),
              {total.not_numbers[0] + total.not_numbers[1] == 0
                   ? ""
-                  : fmt::format("  (not numbers: {} → {})", Grouped(total.not_numbers[0]), Counted(total.not_numbers[1], "cell")),
+                  : fmt::format("  (not numbers: {} → {})", Grouped(total.not_numbers[0]),
+                                Counted(total.not_numbers[1], "cell")),
               Tone::kDim}});
   TextTable parts{.right_aligned = {0}};
   for (const auto& [part, noun] :

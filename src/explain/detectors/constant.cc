@@ -1,6 +1,6 @@
 #include "explain/rule.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 
 Rules DetectConstant(const Evidence& evidence) {
   Ballot<std::string> targets;
@@ -36,4 +36,4 @@ Rules DetectConstant(const Evidence& evidence) {
   return rules;
 }
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

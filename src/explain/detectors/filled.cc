@@ -1,6 +1,6 @@
 #include "explain/rule.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 
 Rules DetectFilled(const Evidence& evidence) {
   const Rule any{
@@ -25,4 +25,4 @@ Rules DetectFilled(const Evidence& evidence) {
   return rules;
 }
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

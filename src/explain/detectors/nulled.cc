@@ -1,6 +1,6 @@
 #include "explain/rule.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 
 Rules DetectNulled(const Evidence& /*evidence*/) {
   return {{.kind = FindingKind::kNulled,
@@ -9,4 +9,4 @@ Rules DetectNulled(const Evidence& /*evidence*/) {
            .alters = [](const CellRef& cell) { return !cell->missing; }}};
 }
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

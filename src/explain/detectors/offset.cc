@@ -2,7 +2,7 @@
 
 #include "explain/detectors/precision.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 namespace {
 
 std::optional<Decimal> Difference(const Edit& edit) {
@@ -57,4 +57,4 @@ Rules DetectOffset(const Evidence& evidence) {
   return rules;
 }
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace pipewhy {
+namespace pipewhy::explain {
 
 double Precision::SlackAt(double number) const { return half_step + relative * std::abs(number); }
 
@@ -45,4 +45,4 @@ std::optional<Decimal> SimplestNear(double number, double slack, int most_digits
   return std::nullopt;
 }
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

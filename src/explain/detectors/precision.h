@@ -4,7 +4,7 @@
 
 #include "explain/rule.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 
 /// How far the numbers of one side may be from what they stood for before they were rounded.
 struct Precision {
@@ -22,4 +22,4 @@ std::optional<Sides<double>> NumbersOf(const Edit& edit);
 /// The decimal of the fewest digits, and at most `most_digits`, within `slack` of `number`.
 std::optional<Decimal> SimplestNear(double number, double slack, int most_digits);
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

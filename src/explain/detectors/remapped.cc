@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "explain/rule.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 namespace {
 
 struct Entry {
@@ -77,19 +77,19 @@ Rules DetectRemapped(const Evidence& evidence) {
   // Random edits to a column of two values look just like an exchange of the two.
   const bool exchange =
       std::ranges::any_of(entries, [&](const Entry& entry) { return table->contains(entry.to); });
-  return {{.kind = FindingKind::kRemapped,
-           .phrase = Phrase(entries),
-           .discreet = "remapped",
-           .chance = exchange ? Chance::kCertain : Chance::kHigh,
-           .explains =
-               [table](const Edit& edit) {
-                 const auto entry = table->find(edit.older->text);
-                 return !edit.older->missing && !edit.newer->missing && entry != table->end() &&
-                        entry->second == edit.newer->text;
-               },
-           .alters = [table](const CellRef& cell) {
-             return !cell->missing && table->contains(cell->text);
-           }}};
+  return {
+      {.kind = FindingKind::kRemapped,
+       .phrase = Phrase(entries),
+       .discreet = "remapped",
+       .chance = exchange ? Chance::kCertain : Chance::kHigh,
+       .explains =
+           [table](const Edit& edit) {
+             const auto entry = table->find(edit.older->text);
+             return !edit.older->missing && !edit.newer->missing && entry != table->end() &&
+                    entry->second == edit.newer->text;
+           },
+       .alters =
+           [table](const CellRef& cell) { return !cell->missing && table->contains(cell->text); }}};
 }
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "explain/rule.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 namespace {
 
 /// Reads a number as people write one: with a plus, leading zeros, or its digits in threes.
@@ -37,15 +37,16 @@ bool IsNumber(const Cell& cell) { return Written(cell, '.').has_value(); }
 
 Rule NumberRule(const char* phrase, Sides<char> points, bool (*alters)(const Cell&),
                 bool (*result)(const Cell&)) {
-  return {.kind = FindingKind::kReformatted,
-          .phrase = phrase,
-          .explains =
-              [=](const Edit& edit) {
-                const auto older = Written(*edit.older, points.older);
-                return older && older == Written(*edit.newer, points.newer) &&
-                       alters(*edit.older) && result(*edit.newer);
-              },
-          .alters = [=](const CellRef& cell) { return alters(*cell) && Written(*cell, points.older); }};
+  return {
+      .kind = FindingKind::kReformatted,
+      .phrase = phrase,
+      .explains =
+          [=](const Edit& edit) {
+            const auto older = Written(*edit.older, points.older);
+            return older && older == Written(*edit.newer, points.newer) && alters(*edit.older) &&
+                   result(*edit.newer);
+          },
+      .alters = [=](const CellRef& cell) { return alters(*cell) && Written(*cell, points.older); }};
 }
 
 }  // namespace
@@ -65,4 +66,4 @@ Rules DetectRespelledNumber(const Evidence& /*evidence*/) {
   };
 }
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

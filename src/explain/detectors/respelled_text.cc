@@ -6,7 +6,7 @@
 #include "base/unicode.h"
 #include "explain/rule.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 namespace {
 
 std::string Utf8(utf8proc_int32_t point) {
@@ -42,7 +42,8 @@ std::string Trimmed(const std::string& text) { return std::string(Trim(text)); }
 
 std::string Spaceless(const std::string& text) {
   return Mapped(text, [](auto point) {
-    const bool space = (point >= '\t' && point <= '\r') || utf8proc_category(point) == UTF8PROC_CATEGORY_ZS;
+    const bool space =
+        (point >= '\t' && point <= '\r') || utf8proc_category(point) == UTF8PROC_CATEGORY_ZS;
     return space ? "" : Utf8(point);
   });
 }
@@ -64,7 +65,8 @@ std::string ReadAsWindows1252(const std::string& text) {
 std::string Unaccented(const std::string& text) {
   return Mapped(text, [](auto point) {
     std::array<utf8proc_int32_t, 8> parts{};
-    const auto count = utf8proc_decompose_char(point, parts.data(), parts.size(), UTF8PROC_DECOMPOSE, nullptr);
+    const auto count =
+        utf8proc_decompose_char(point, parts.data(), parts.size(), UTF8PROC_DECOMPOSE, nullptr);
     std::string bare;
     for (std::ptrdiff_t i = 0; i < std::min(count, std::ssize(parts)); ++i) {
       if (utf8proc_category(parts.at(i)) != UTF8PROC_CATEGORY_MN) bare += Utf8(parts.at(i));
@@ -87,14 +89,15 @@ using Respell = std::string (*)(const std::string&);
 
 Rule TextRule(const char* phrase, bool (*fits)(const std::string&, const std::string&),
               bool (*alters)(const std::string&)) {
-  return {.kind = FindingKind::kReformatted,
-          .phrase = phrase,
-          .explains =
-              [fits](const Edit& edit) {
-                return edit.older->is_text() && edit.newer->is_text() &&
-                       fits(edit.older->text, edit.newer->text);
-              },
-          .alters = [alters](const CellRef& cell) { return cell->is_text() && alters(cell->text); }};
+  return {
+      .kind = FindingKind::kReformatted,
+      .phrase = phrase,
+      .explains =
+          [fits](const Edit& edit) {
+            return edit.older->is_text() && edit.newer->is_text() &&
+                   fits(edit.older->text, edit.newer->text);
+          },
+      .alters = [alters](const CellRef& cell) { return cell->is_text() && alters(cell->text); }};
 }
 
 /// The new text is the old one, respelled.
@@ -113,31 +116,45 @@ bool HasCase(const std::string& text) { return Lower(text) != Upper(text); }
 
 Rules DetectRespelledText(const Evidence& evidence) {
   const auto any = [&](auto test) { return std::ranges::any_of(evidence.edits, test); };
-  if (!any([](const Edit& edit) { return edit.older->is_text() && !(edit.older->number && edit.newer->number); }))
+  if (!any([](const Edit& edit) {
+        return edit.older->is_text() && !(edit.older->number && edit.newer->number);
+      }))
     return {};
   Rules rules{
       Applied<Upper>("became upper case"),
       Applied<Lower>("became lower case"),
-      TextRule("changed case", [](auto& a, auto& b) { return Lower(a) == Lower(b); }, HasCase),
+      TextRule(
+          "changed case", [](auto& a, auto& b) { return Lower(a) == Lower(b); }, HasCase),
       Applied<Trimmed>("lost its outer spaces"),
-      TextRule("was padded with spaces", [](auto& a, auto& b) { return b.size() > a.size() && Trim(a) == Trim(b); }, Always),
+      TextRule(
+          "was padded with spaces",
+          [](auto& a, auto& b) { return b.size() > a.size() && Trim(a) == Trim(b); }, Always),
       Applied<Spaceless>("lost its spaces"),
-      TextRule("changed in spacing", [](auto& a, auto& b) { return Spaceless(a) == Spaceless(b); }, Always)};
+      TextRule(
+          "changed in spacing", [](auto& a, auto& b) { return Spaceless(a) == Spaceless(b); },
+          Always)};
   if (!any([](const Edit& edit) { return IsAccented(edit.older->text); })) return rules;
   rules.insert(
       rules.end(),
       {Applied<ReadAsLatin1>("was mis-decoded (UTF-8 read as Latin-1)"),
        Applied<ReadAsWindows1252>("was mis-decoded (UTF-8 read as Windows-1252)"),
-       TextRule("had its mis-decoded accents repaired",
-           [](auto& a, auto& b) { return a == ReadAsLatin1(b) || a == ReadAsWindows1252(b); }, IsAccented),
-       TextRule("changed its Unicode composition", [](auto& a, auto& b) { return Nfc(a) == Nfc(b); }, IsAccented),
+       TextRule(
+           "had its mis-decoded accents repaired",
+           [](auto& a, auto& b) { return a == ReadAsLatin1(b) || a == ReadAsWindows1252(b); },
+           IsAccented),
+       TextRule(
+           "changed its Unicode composition", [](auto& a, auto& b) { return Nfc(a) == Nfc(b); },
+           IsAccented),
        Applied<Unaccented>("lost its accents"),
-       TextRule("had its non-ASCII characters replaced by marks",
+       TextRule(
+           "had its non-ASCII characters replaced by marks",
            [](auto& a, auto& b) {
-             const bool marked = b.find('?') != std::string::npos || b.find("\uFFFD") != std::string::npos;
+             const bool marked =
+                 b.find('?') != std::string::npos || b.find("\uFFFD") != std::string::npos;
              return marked && IsAccented(a) && Blotted(a) == Blotted(b);
-           }, IsAccented)});
+           },
+           IsAccented)});
   return rules;
 }
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "explain/rule.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 namespace {
 
 /// Where a date has its day and its month, unless its year comes first.
@@ -46,7 +46,8 @@ std::optional<Temporal> Written(const Cell& cell, Order order) {
   auto [year, month, day] = TakeParts(rest);
   if (year.size() != 4 || !IsDigit(year[0])) {
     std::swap(year, day);
-    if (MonthNamed(day) || (order == Order::kMonthFirst && !MonthNamed(month))) std::swap(month, day);
+    if (MonthNamed(day) || (order == Order::kMonthFirst && !MonthNamed(month)))
+      std::swap(month, day);
   }
   if (year.size() != 4) return std::nullopt;
   if (const auto named = MonthNamed(month)) month = std::to_string(*named);
@@ -58,7 +59,8 @@ bool IsZoned(const Temporal& time) { return time.kind == Value::Kind::kInstant; 
 /// A date is its midnight.
 bool SameReading(Temporal a, Temporal b) {
   for (Temporal* time : {&a, &b}) {
-    if (time->kind == Value::Kind::kDate) *time = {Value::Kind::kTimestamp, time->whole * kSecondsPerDay};
+    if (time->kind == Value::Kind::kDate)
+      *time = {Value::Kind::kTimestamp, time->whole * kSecondsPerDay};
     if (IsZoned(*time)) time->kind = Value::Kind::kTimestamp;
   }
   return a.kind == b.kind && a.whole == b.whole && a.nanos == b.nanos;
@@ -89,4 +91,4 @@ Rules DetectRespelledTime(const Evidence& /*evidence*/) {
   return rules;
 }
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "explain/rule.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 namespace {
 
 constexpr int kCoarsest = -9;
@@ -39,9 +39,10 @@ Rule NumberRule(int places, Way way) {
           .phrase = std::string("rounded ") + kWays.at(static_cast<int>(way)) + "to " + step,
           .chance = Chance::kHigh,
           .explains = [=](const Edit& edit) { return IsRounded(edit, places, way); },
-          .alters = [=](const CellRef& cell) {
-            return cell->number && PlacesNeeded(*cell->number) > places;
-          }};
+          .alters =
+              [=](const CellRef& cell) {
+                return cell->number && PlacesNeeded(*cell->number) > places;
+              }};
 }
 
 std::optional<__int128_t> NanosOf(const Cell& cell) {
@@ -76,7 +77,8 @@ Rules DetectRounded(const Evidence& evidence) {
     const auto& older = edit.older->number;
     const auto& newer = edit.newer->number;
     if (!older || !newer || newer->is_zero()) continue;
-    if (const int places = PlacesNeeded(*newer); places < PlacesNeeded(*older)) precisions.Add(places);
+    if (const int places = PlacesNeeded(*newer); places < PlacesNeeded(*older))
+      precisions.Add(places);
   }
   Rules rules;
   for (const int places : precisions.Leaders(2, 2)) {
@@ -94,4 +96,4 @@ Rules DetectRounded(const Evidence& evidence) {
   return rules;
 }
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

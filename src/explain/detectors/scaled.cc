@@ -2,7 +2,7 @@
 
 #include "explain/detectors/precision.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 namespace {
 
 constexpr int kMostDigits = 7;
@@ -19,17 +19,18 @@ struct Factor {
 };
 
 Rule ExactRule(const Factor& factor) {
-  return {.kind = FindingKind::kScaled,
-          .phrase = (factor.divides ? "÷" : "×") + factor.number.ToString(),
-          .discreet = "scaled",
-          .chance = std::abs(std::log10(std::abs(factor.ratio()))) >= 1 ? Chance::kLow : Chance::kHigh,
-          .explains =
-              [factor](const Edit& edit) {
-                const auto& from = edit[factor.divides ? 1 : 0]->number;
-                const auto& to = edit[factor.divides ? 0 : 1]->number;
-                return from && to && *from != *to && from->Times(factor.number) == *to;
-              },
-          .alters = [](const CellRef& cell) { return cell->number && !cell->number->is_zero(); }};
+  return {
+      .kind = FindingKind::kScaled,
+      .phrase = (factor.divides ? "÷" : "×") + factor.number.ToString(),
+      .discreet = "scaled",
+      .chance = std::abs(std::log10(std::abs(factor.ratio()))) >= 1 ? Chance::kLow : Chance::kHigh,
+      .explains =
+          [factor](const Edit& edit) {
+            const auto& from = edit[factor.divides ? 1 : 0]->number;
+            const auto& to = edit[factor.divides ? 0 : 1]->number;
+            return from && to && *from != *to && from->Times(factor.number) == *to;
+          },
+      .alters = [](const CellRef& cell) { return cell->number && !cell->number->is_zero(); }};
 }
 
 /// What was rounded: the result; also the old number, as when both derive from a third; or the
@@ -108,7 +109,8 @@ Rules DetectScaled(const Evidence& evidence) {
     const bool round = factor.HasAtMost(2) && std::abs(factor.ratio() - 1) > 0.04;
     Rule rule = LooseRule(factor, precision, Rounded::kResult);
     // Some long factor fits a few of any edits that are roughly in proportion.
-    if (!round && 4 * std::ranges::count_if(evidence.edits, rule.explains) < std::ssize(evidence.edits))
+    if (!round &&
+        4 * std::ranges::count_if(evidence.edits, rule.explains) < std::ssize(evidence.edits))
       continue;
     rules.push_back(std::move(rule));
     if (!round || precision.older.half_step >= 0.5) continue;
@@ -118,4 +120,4 @@ Rules DetectScaled(const Evidence& evidence) {
   return rules;
 }
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

@@ -1,6 +1,6 @@
 #include "explain/rule.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 namespace {
 
 /// By value, because the two columns may be of different types.
@@ -28,7 +28,8 @@ Rules DetectSwapped(const Evidence& evidence) {
                            Same(*edit.older, edit.newer.Beside(other));
                   },
               .alters = [other](const CellRef& cell) { return !Same(*cell, cell.Beside(other)); }};
-    for (std::size_t i = 0; i < evidence.edits.size(); i += 1 + evidence.edits.size() / kEditsTried) {
+    for (std::size_t i = 0; i < evidence.edits.size();
+         i += 1 + evidence.edits.size() / kEditsTried) {
       if (!rule.explains(evidence.edits[i])) continue;
       rules.push_back(std::move(rule));
       break;
@@ -37,4 +38,4 @@ Rules DetectSwapped(const Evidence& evidence) {
   return rules;
 }
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

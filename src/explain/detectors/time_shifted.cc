@@ -2,7 +2,7 @@
 
 #include "explain/rule.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 namespace {
 
 using Nanos = __int128_t;
@@ -27,9 +27,10 @@ std::string Spelled(Nanos shift) {
   std::string text = shift < 0 ? "-" : "+";
   Nanos rest = shift < 0 ? -shift : shift;
   for (const auto& [size, unit] :
-       {std::pair(kDay, "day"), std::pair(3600 * kSecond, "hour"), std::pair(60 * kSecond, "minute"),
-        std::pair(kSecond, "second"), std::pair(kSecond / 1000, "millisecond"),
-        std::pair(kSecond / 1'000'000, "microsecond"), std::pair(Nanos{1}, "nanosecond")}) {
+       {std::pair(kDay, "day"), std::pair(3600 * kSecond, "hour"),
+        std::pair(60 * kSecond, "minute"), std::pair(kSecond, "second"),
+        std::pair(kSecond / 1000, "millisecond"), std::pair(kSecond / 1'000'000, "microsecond"),
+        std::pair(Nanos{1}, "nanosecond")}) {
     if (rest < size) continue;
     text += fmt::format("{} {}{} ", rest / size, unit, rest / size == 1 ? "" : "s");
     rest %= size;
@@ -57,4 +58,4 @@ Rules DetectTimeShifted(const Evidence& evidence) {
   return rules;
 }
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain

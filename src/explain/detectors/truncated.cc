@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "explain/rule.h"
 
-namespace pipewhy {
+namespace pipewhy::explain {
 namespace {
 
 std::size_t Characters(const std::string& text) {
@@ -31,23 +31,24 @@ bool IsCutAt(const Edit& edit, std::size_t length, std::size_t (*measure)(const 
 
 Rules DetectTruncated(const Evidence& evidence) {
   Rules rules;
-  for (const auto& [measure, unit] : {std::pair(&Characters, "character"), std::pair(&Bytes, "byte")}) {
+  for (const auto& [measure, unit] :
+       {std::pair(&Characters, "character"), std::pair(&Bytes, "byte")}) {
     Ballot<std::size_t> lengths;
     for (const Edit& edit : evidence.edits) {
       if (IsCut(edit)) lengths.Add(measure(edit.newer->text));
     }
     for (const std::size_t length : lengths.Leaders(2)) {
-      rules.push_back(
-          {.kind = FindingKind::kTruncated,
-           .phrase = "cut to " + Counted(length, unit),
-           .chance = Chance::kHigh,
-           .explains = [=](const Edit& edit) { return IsCutAt(edit, length, measure); },
-           .alters = [=](const CellRef& cell) {
-             return cell->is_text() && measure(cell->text) > length;
-           }});
+      rules.push_back({.kind = FindingKind::kTruncated,
+                       .phrase = "cut to " + Counted(length, unit),
+                       .chance = Chance::kHigh,
+                       .explains = [=](const Edit& edit) { return IsCutAt(edit, length, measure); },
+                       .alters =
+                           [=](const CellRef& cell) {
+                             return cell->is_text() && measure(cell->text) > length;
+                           }});
     }
   }
   return rules;
 }
 
-}  // namespace pipewhy
+}  // namespace pipewhy::explain
