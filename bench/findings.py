@@ -68,7 +68,12 @@ def draw_fault(rng: random.Random) -> Fault:
         cells("scaled", ["distance"], "×1.609", lambda c: f"{int(c) * 1.609:.2f}"),
         cells("scaled", number, "÷60", lambda c: f"{int(c) / 60:.3f}" if c != "0" else c),
         cells("offset", number, f"-{by}", lambda c: str(int(c) - by)),
-        cells("time_shifted", ["time_hour"], f"shifted by {hours:+} hours", lambda c: shifted(c, hours)),
+        cells(
+            "time_shifted",
+            ["time_hour"],
+            f"shifted by {hours:+} hours",
+            lambda c: shifted(c, hours),
+        ),
         cells("rounded", number, "rounded to a multiple of 10", lambda c: str(round(int(c), -1))),
         cells("truncated", ["tailnum"], f"cut to {length} characters", lambda c: c[:length]),
         cells("nulled", rng.choice([number, word]), "became null", lambda c: ""),
@@ -78,7 +83,9 @@ def draw_fault(rng: random.Random) -> Fault:
         cells("reformatted", word, "became lower case", str.lower),
         cells("reformatted", word, "was padded with spaces", lambda c: c + "  "),
         cells("reformatted", number, "", lambda c: c + ".0"),
-        cells("reformatted", ["time_hour"], "", lambda c: c.replace("T", " ").replace("Z", "+00:00")),
+        cells(
+            "reformatted", ["time_hour"], "", lambda c: c.replace("T", " ").replace("Z", "+00:00")
+        ),
         Fault("swapped_columns", pair),
         Fault("rows_removed", []),
         Fault("duplicated", []),
@@ -135,7 +142,9 @@ def spoil(rng: random.Random, names: list[str], old: Rows, faults: list[Fault], 
         new[i] = row = list(new[i])
         column = rng.choice(noisy)
         nudged = row[column].isdigit() and rng.random() < 0.5
-        row[column] = str(int(row[column]) + rng.randint(1, 30)) if nudged else rng.choice(old)[column]
+        row[column] = (
+            str(int(row[column]) + rng.randint(1, 30)) if nudged else rng.choice(old)[column]
+        )
     copies = Counter(dict.fromkeys(new, 1))
     for fault in faults:
         for i in () if fault.columns else fault.rows:
@@ -146,7 +155,9 @@ def spoil(rng: random.Random, names: list[str], old: Rows, faults: list[Fault], 
     return [new[i] for i in copies.elements()] + appended
 
 
-def is_stated(fault: Fault, findings: list[dict[str, Any]], names: list[str], old: Rows, checker: Checker) -> bool:
+def is_stated(
+    fault: Fault, findings: list[dict[str, Any]], names: list[str], old: Rows, checker: Checker
+) -> bool:
     """Whether a finding has the fault's rule, and a condition for the same rows within 5%."""
     for finding in findings:
         if finding["kind"] != fault.kind or finding["column"] not in (fault.columns or [None]):
@@ -155,7 +166,9 @@ def is_stated(fault: Fault, findings: list[dict[str, Any]], names: list[str], ol
             continue
         terms = finding["where"][0]["terms"] if finding["where"] else []
         stated = checker.alterable(finding, select(names, old, terms))
-        if len(stated ^ checker.alterable(finding, set(fault.rows))) <= len(fault.rows) / 20 and len(stated) >= 0.9 * checker.surviving(finding, fault.rows):
+        if len(stated ^ checker.alterable(finding, set(fault.rows))) <= len(
+            fault.rows
+        ) / 20 and len(stated) >= 0.9 * checker.surviving(finding, fault.rows):
             return True
     return False
 
@@ -184,13 +197,23 @@ def measure_accuracy(command: str, folder: Path, names: list[str], old: Rows, se
         problems = [("false", flaw) for flaw in checker.flaws(report)]
         for fault in faults:
             if not is_stated(fault, findings, names, old, checker):
-                problems.append(("missed", f"{fault.kind} {fault.columns} {fault.rule} {fault.terms} ({len(fault.rows)} rows)"))
+                problems.append(
+                    (
+                        "missed",
+                        f"{fault.kind} {fault.columns} {fault.rule} {fault.terms} ({len(fault.rows)} rows)",
+                    )
+                )
         for finding in findings:
-            silent = finding["kind"] in ("unexplained", "rows_added", "rows_removed") and not finding["where"]
+            silent = (
+                finding["kind"] in ("unexplained", "rows_added", "rows_removed")
+                and not finding["where"]
+            )
             touched = any(finding["column"] in (f.columns or [None]) for f in faults)
             if not silent and not touched:
                 problems.append(("from noise", finding["text"]))
-        tally.update({"planted": len(faults), "findings": len(findings), "faultless runs": int(not faults)})
+        tally.update(
+            {"planted": len(faults), "findings": len(findings), "faultless runs": int(not faults)}
+        )
         tally.update(label for label, _ in problems)
         for label, text in problems:
             print(f"seed {seed}: {label}: {text}")
@@ -218,7 +241,9 @@ def measure_time(command: str, folder: Path, names: list[str], old: Rows) -> Non
             cpu = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - cpu
             best[flags] = min(best[flags][0], cpu), min(best[flags][1], time.perf_counter() - wall)
         for clock, on, off in zip(("CPU", "wall"), *best.values(), strict=True):
-            print(f"{label}, {clock}: {off:.2f} s without findings, {on:.2f} s with, ×{on / off:.2f}")
+            print(
+                f"{label}, {clock}: {off:.2f} s without findings, {on:.2f} s with, ×{on / off:.2f}"
+            )
 
 
 def main() -> int:

@@ -4,7 +4,9 @@ import sys
 import pytest
 
 
-@pytest.mark.parametrize("suite", ["history", "parquet", "avro", "csv", "cases", "incidents"])
+@pytest.mark.parametrize(
+    "suite", ["history", "parquet", "avro", "csv", "cases", "incidents", "findings"]
+)
 def test_acceptance_suite(pw, shared, suite):
     done = subprocess.run(
         [sys.executable, "-B", shared / "accept.py", pw.command, suite],

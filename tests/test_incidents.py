@@ -253,3 +253,37 @@ def test_a_typed_key_can_be_traced(pw):
         pw.scan(pw.parquet("t.parquet", table), "-k", "n,day", "--retain", "record")
     assert pw.json("log", "t", "--key", "8,2024-01-02").json["trace"]["first_change"]["scan"] == 2
     assert pw.json("log", "t", "--key", "7,2024-01-02").json["trace"]["first_change"] is None
+
+
+def test_an_origin_whose_rule_recurs_downstream_ranks_first(pw):
+    def table(factor=1, noise=0):
+        return "id,amount\n" + "".join(
+            f"{n},{(n + 1) * factor + n * n % 97 * noise}\n" for n in range(200)
+        )
+
+    configure(pw, {"noisy": ROOT, "scaled": ROOT, "out": reading("noisy", "scaled")})
+    for factor, noise in ((1, 0), (100, 1)):
+        pw.write("noisy.csv", table(noise=noise) + "x,1\n" * 50 * noise)
+        pw.write("scaled.csv", table(factor))
+        pw.write("out.csv", table(factor))
+        pw.scan()
+    first = pw.json("why", "out").json["incidents"][0]
+    assert (first["origin"], first["findings"][0]["kind"]) == ("scaled", "scaled")
+    assert [(r["dataset"], r["rows"]) for r in first["recurrences"]] == [("out", 200)]
+    assert origins(pw.json("why", "out", "--no-findings")) == ["noisy", "scaled"]
+    assert "20,100" in pw("why", "out").out
+    assert "20,100" not in pw("why", "out", "--no-values").out
+
+
+def test_duplicate_keys_are_linked_to_the_extra_rows_of_a_join(pw):
+    people = "id,name\n" + "".join(f"{n},n{n}\n" for n in range(50))
+    orders = "id,person\n" + "".join(f"{n},{n % 50}\n" for n in range(200))
+    configure(pw, {"people": ROOT, "joined": reading("people")})
+    for copies in (0, 5):
+        pw.write("people.csv", people + "".join(f"{n},n{n}\n" for n in range(copies)))
+        pw.write(
+            "joined.csv", orders + "".join(f"{n},{n % 50}\n" for n in range(200) if n % 50 < copies)
+        )
+        pw.scan()
+    (incident,) = pw.json("incidents").json["incidents"]
+    assert [(r["dataset"], r["rows"]) for r in incident["recurrences"]] == [("joined", 20)]

@@ -92,7 +92,10 @@ void AddOpenLineageEvent(const Document& event, Imported& imported) {
   for (const Document& output : At(event, {"outputs"})) {
     const std::string& id = reduced.outputs.emplace_back(Register(output, imported));
     const Document& columns = At(output, {"facets", "columnLineage"});
-    if (!columns.is_null()) reduced.reads[id] = ReadsOf(columns);
+    const Document& misplaced =
+        At(output, {"outputFacets", "columnLineage"});  // The client allows it.
+    if (!columns.is_null() || !misplaced.is_null())
+      reduced.reads[id] = ReadsOf(columns.is_null() ? misplaced : columns);
   }
   if (const Document& errors = At(event, {"run", "facets", "extractionError"}); !errors.is_null()) {
     reduced.extraction_failed = At(errors, {"failedTasks"}) != 0;

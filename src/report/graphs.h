@@ -35,8 +35,9 @@ std::string ToMarkdown(const CheckResult& result);
 std::map<std::string, std::string> ToCsvFiles(const Investigation& investigation);
 std::string ToCsv(const CheckResult& result);
 
-/// What changed, in a line: the findings if there are any, and else the counts.
-std::string Brief(const DiffResult& diff);
+/// What changed, in a line: the findings if there are any, and else the counts. Findings whose
+/// briefs are in `first` lead.
+std::string Brief(const DiffResult& diff, const std::vector<std::string>& first = {});
 /// The first sentences of the report.
 std::string Headline(const Investigation& investigation);
 /// "Lineage coverage: PARTIAL (REASON)".

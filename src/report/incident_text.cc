@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "report/findings_text.h"
 #include "report/graphs.h"
 #include "report/text.h"
 
@@ -48,6 +49,7 @@ class InvestigationWriter {
 
   void Run(std::uint64_t limit) {
     page_.Paragraph(Headline(result_), 0, Tone::kBold);
+    if (result_.target) WriteTotals(*State(*result_.target).diff, page_);
     const std::size_t shown =
         std::min<std::size_t>(result_.incidents.size(), result_.target ? 1 : limit);
     for (std::size_t i = 0; i < shown; ++i) {
@@ -83,11 +85,15 @@ class InvestigationWriter {
     for (const TreeLine& line : incident.tree) {
       if (tree.rows.size() == kMostTreeLines) break;
       const DatasetState& state = State(line.name);
+      std::vector<std::string> recurring;
+      for (const Recurrence& recurrence : incident.recurrences) {
+        if (recurrence.dataset == line.name) recurring.push_back(recurrence.as);
+      }
       const bool recoded = state.code_changes && !state.code_changes->empty();
       tree.rows.push_back({Branch(line), StatusSpan(state),
-                           line.repeated
-                               ? Span("see above", Tone::kDim)
-                               : Span((recoded ? "code changed; " : "") + Brief(*state.diff))});
+                           line.repeated ? Span("see above", Tone::kDim)
+                                         : Span((recoded ? "code changed; " : "") +
+                                                Brief(*state.diff, recurring))});
     }
     page_.Table(tree, indent);
     if (incident.tree.size() > kMostTreeLines) {
@@ -138,10 +144,12 @@ class InvestigationWriter {
       only_rows ? appended.push_back(origin)
                 : others.push_back(fmt::format("{} ({})", origin, Brief(*state.diff)));
     }
+    if (!others.empty()) others = {Listed(others)};
     if (!appended.empty()) others.push_back(Listed(appended) + " (rows appended only)");
     if (!others.empty())
       page_.Paragraph(
-          (result_.target ? "Other origins upstream: " : "Other origins: ") + Listed(others), 0);
+          (result_.target ? "Other origins upstream: " : "Other origins: ") + Join(others, "; "),
+          0);
     if (!result_.absorbed.empty())
       page_.Paragraph("Changed upstream without reaching it: " + Listed(result_.absorbed), 0);
   }
@@ -167,13 +175,15 @@ class InvestigationWriter {
 
 }  // namespace
 
-std::string Brief(const DiffResult& diff) {
+std::string Brief(const DiffResult& diff, const std::vector<std::string>& first) {
   if (diff.verdict == Verdict::kUnknown)
     return diff.unknowns.empty() ? "" : diff.unknowns[0].detail;
   std::vector<std::string> parts;
   AddSchemaChanges(diff.schema, parts);
   const RowCounts& rows = diff.rows;
-  const auto rules = Rules(diff);
+  auto rules = Rules(diff);
+  std::ranges::stable_partition(rules,
+                                [&](const Finding* rule) { return Contains(first, rule->brief); });
   const auto told = [&](FindingKind kind) {
     return std::ranges::count(rules, kind, &Finding::kind) > 0;
   };

@@ -16,14 +16,13 @@ std::string Fence(const std::string& text, std::size_t least) {
   return fence;
 }
 
-/// A table cell as code, in which nothing is a link, a mention or markup.
+/// As code, in which nothing is a link, a mention or markup.
 std::string Code(const std::string& text) {
-  if (text.empty()) return "";
-  // A backslash before a bar would undo its escape.
-  const std::string cell = Join(Split(Join(Split(Printable(text), '\\'), "⧵"), '|'), "\\|");
-  const std::string fence = Fence(cell, 1);
-  return fmt::format("{0} {1} {0}", fence, cell);
+  const std::string printable = Printable(text);
+  return text.empty() ? "" : fmt::format("{0} {1} {0}", Fence(printable, 1), printable);
 }
+
+std::string Cell(const std::string& text) { return Join(Split(Code(text), '|'), "\\|"); }
 
 std::string Details(const std::string& report) {
   const std::string fence = Fence(report, 3);
@@ -40,9 +39,9 @@ std::string ToMarkdown(const Investigation& investigation, std::uint64_t limit) 
   for (std::size_t i = 0; i < std::min<std::size_t>(investigation.incidents.size(), limit); ++i) {
     const Incident& incident = investigation.incidents[i];
     const DatasetState& state = investigation.datasets.at(incident.origin);
-    text += fmt::format("| {} | {} | {} | {} |\n", Code(incident.origin),
-                        state.suspect ? "suspect" : Name(state.status), Code(Brief(*state.diff)),
-                        Code(Listed(incident.affected, 5)));
+    text += fmt::format("| {} | {} | {} | {} |\n", Cell(incident.origin),
+                        state.suspect ? "suspect" : Name(state.status), Cell(Brief(*state.diff)),
+                        Cell(Listed(incident.affected, 5)));
   }
   Page page({});
   Write(investigation, page, limit);
@@ -57,8 +56,8 @@ std::string ToMarkdown(const CheckResult& result) {
       "--- |\n",
       kOutcomes.at(static_cast<std::size_t>(result.status())), Code(result.against));
   for (const SourceCheck& check : result.sources) {
-    text += fmt::format("| {} | {} | {} |\n", Code(check.source), Name(check.status),
-                        Code(Brief(check.diff)));
+    text += fmt::format("| {} | {} | {} |\n", Cell(check.source), Name(check.status),
+                        Cell(Brief(check.diff)));
   }
   Page page({});
   Write(result, page);
