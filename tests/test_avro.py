@@ -176,7 +176,8 @@ def test_a_bad_file_is_placed_and_quotes_no_value(pw, content, says):
 
 
 def declare(pw, writer=PART, policy='codecs = ["null"]', settings=""):
-    fields = '[{ id = 1, name = "id", type = "long" }, { id = 2, name = "label", type = "string", nullable = true }]'
+    label = '{ id = 2, name = "label", type = "string", nullable = true }'
+    fields = f'[{{ id = 1, name = "id", type = "long" }}, {label}]'
     pw.configure(
         f'kind = "avro"\npath = "t.avro"\n{settings}\nschema = {{ format = "pipewhy.avro-schema", '
         f"version = 1, writer_schema = '{json.dumps(writer)}', fields = {fields}, {policy} }}"

@@ -38,7 +38,8 @@ def test_the_tree_shows_both_directions_cycles_and_dangling_names(pw):
     reply = pw("lineage", "b")
     assert reply.status == 4
     assert [" ".join(line.split()) for line in reply.out.splitlines()[:10]] == [
-        "Upstream", "b", "└ a root declared", "└ b cycle declared", "└ x unknown lineage, not captured declared",
+        "Upstream", "b", "└ a root declared", "└ b cycle declared",
+        "└ x unknown lineage, not captured declared",
         "", "Downstream", "b", "└ b cycle declared", "└ c declared",
     ]  # fmt: skip
     assert (pw("lineage", "z").status, edges(pw, "z")) == (0, [])
@@ -150,14 +151,18 @@ from openlineage.client.event_v2 import InputDataset, Job, OutputDataset, Run, R
 from openlineage.client.facet_v2 import column_lineage_dataset as cl
 from openlineage.client.transport.file import FileConfig, FileTransport
 
-client = OpenLineageClient(transport=FileTransport(FileConfig("events/e", append=sys.argv[2] == "append")))
+transport = FileTransport(FileConfig("events/e", append=sys.argv[2] == "append"))
+client = OpenLineageClient(transport=transport)
 a = InputDataset("file", sys.argv[1] + "/a.csv")
 read = cl.Fields([cl.InputField(a.namespace, a.name, "v")])
-out = OutputDataset("file", sys.argv[1] + "/out.csv", facets={"columnLineage": cl.ColumnLineageDatasetFacet({"v": read})})
+facets = {"columnLineage": cl.ColumnLineageDatasetFacet({"v": read})}
+out = OutputDataset("file", sys.argv[1] + "/out.csv", facets=facets)
 run = Run(str(uuid.uuid4()))
 for state, inputs, outputs in ((RunState.START, [a], []), (RunState.COMPLETE, [], [out])):
     now = datetime.datetime.now(datetime.UTC).isoformat()
-    client.emit(RunEvent(eventType=state, eventTime=now, run=run, job=Job("etl", "copy"), inputs=inputs, outputs=outputs))
+    event = RunEvent(eventType=state, eventTime=now, run=run, job=Job("etl", "copy"))
+    event.inputs, event.outputs = inputs, outputs
+    client.emit(event)
 """
 
 
@@ -193,8 +198,10 @@ PROJECT = {
     ),
     "models/staged.sql": "select * from {{ source('raw', 'feed') }}",
     "models/history.sql": "{{ config(materialized='incremental') }} select id from {{ ref('staged') }}",
-    "models/priced.sql": "{{ config(materialized='external', location='out.parquet') }}\n"
-    "select id, round(amount * rate, {{ var('places') }}) as usd from {{ ref('staged') }} join {{ ref('rates') }} using (currency)",
+    "models/priced.sql": "{{ config(materialized='external', "
+    "location='out.parquet') }}\n"
+    "select id, round(amount * rate, {{ var('places') }}) as usd "
+    "from {{ ref('staged') }} join {{ ref('rates') }} using (currency)",
     "pipewhy.toml": "[sources.orders]\npath = 'orders.csv'\nroot = true\n"
     "[sources.fx]\npath = 'seeds/rates.csv'\n[sources.revenue]\npath = 'out.parquet'\n",
 }

@@ -124,7 +124,8 @@ def test_a_full_disk_is_a_clear_error_and_stores_nothing_partial(pw):
     assert not (pw.folder / ".pipewhy/objects").exists()
 
 
-OURS = "from pipewhy import _core; assert _core.run_command_line(b'diff a.parquet b.csv --rows-to r.parquet'.split()) == 1"
+OURS = """from pipewhy import _core
+assert _core.run_command_line(b'diff a.parquet b.csv --rows-to r.parquet'.split()) == 1"""
 THEIRS = "import pyarrow.parquet as pq; assert pq.read_table('a.parquet').num_rows == 2"
 
 
