@@ -81,3 +81,31 @@ def test_reports(pw):
     assert (source["status"], source["diff"]["rows"]["added"]) == ("failed", 1)
     assert "| ` data ` | failed | ` 1 added ` |" in pw("check", "--format", "markdown").out
     assert pw("check", "--format", "csv").out.splitlines()[1] == "data,failed,1,0,0,1 added"
+
+
+@pytest.mark.parametrize("retention", ["dataset", "record", "value"])
+def test_what_a_baseline_overlooked_is_not_overlooked_now(pw, retention):
+    baseline(pw, 'ignore = ["v"]\nprofile = "logical"', retention)
+    pw.configure('path = "a.csv"\nkey = "id"')
+    assert check(pw, BASE.replace("2.0", "9")).status == 1
+    assert check(pw, BASE.replace("2.0", "2")).status in (1, 4)
+    assert pw("check", "--against", ".").status == 2
+
+
+@pytest.mark.parametrize("retention", ["dataset", "record", "value"])
+@pytest.mark.parametrize(
+    ("key", "before", "more", "status"),
+    [
+        ("", "1,a\n2,b\n", "3,c\n", 0),
+        ("", "1,a\n2,b\n", "1,a\n2,b\n", 1),
+        ("", "1,a\n1,a\n2,b\n", "1,a\n3,c\n4,d\n", 0),
+        ("", "1,a\n1,a\n2,b\n", "1,a\n1,a\n2,b\n", 1),
+        ('key = "id"', "1,a\n1,b\n2,b\n", "3,c\n", 0),
+        ('key = "id"', "1,a\n1,b\n2,b\n", "2,x\n", 1),
+    ],
+)
+def test_a_double_load_is_no_append(pw, key, before, more, status, retention):
+    pw.configure(f'path = "a.csv"\nallow = "append"\n{key}')
+    pw.write("a.csv", "id,v\n" + before)
+    pw.scan("--retain", retention)
+    assert check(pw, "id,v\n" + before + more).status == status

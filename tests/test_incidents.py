@@ -287,3 +287,26 @@ def test_duplicate_keys_are_linked_to_the_extra_rows_of_a_join(pw):
         pw.scan()
     (incident,) = pw.json("incidents").json["incidents"]
     assert [(r["dataset"], r["rows"]) for r in incident["recurrences"]] == [("joined", 20)]
+
+
+def test_changed_code_is_suspected_before_a_mere_append(pw):
+    configure(pw, {"a": ROOT, "b": reading("a") + '\ncode = "sql"'})
+    for a, b in ((SAME, SAME), (LONGER, EDITED)):
+        for name, content in (("a.csv", a), ("b.csv", b), ("sql/_macros.sql", b)):
+            pw.write(name, content)
+        pw.scan()
+    reply = pw.json("why", "b")
+    assert (origins(reply), statuses(reply)["b"]) == (["b", "a"], "inherited")
+    (pw.folder / "sql/_macros.sql").unlink()
+    assert "sql, was not found" in pw("scan").out
+    assert "sql/_macros.sql" in pw.json("incidents").json["datasets"]["b"]["code_changes"]
+
+
+def test_no_step_is_blamed_with_confidence_while_an_input_is_in_doubt(pw):
+    sources = {"a": ROOT, "fx": ROOT, "b": reading("a", "fx") + '\nreads = { a = ["w"] }'}
+    two_scans(pw, sources, {"a": EDITED, "fx": BROKEN, "b": EDITED})
+    assert pw("why", "b").out.startswith("b changed. The trail ends at b")
+    sources = {"a": ROOT + '\nignore = "v"', "b": reading("a") + '\nreads = { a = ["v"] }'}
+    two_scans(pw, sources, {"a": EDITED, "b": EDITED}, top='retain = "record"')
+    assert statuses(pw.json("why", "b"))["b"] == "undetermined"
+    assert pw.json("log", "a", "--column", "v").json["trace"]["steps"][-1]["scan"] == 4

@@ -129,11 +129,8 @@ def test_a_bad_file_imports_nothing(pw, content):
 
 def test_the_public_events(pw, shared):
     corpus = shared / "corpus/lineage"
-    folders = [path for path in (corpus / "openlineage-events").iterdir() if path.is_dir()]
-    assert (
-        pw.json("lineage", "import", *folders, corpus / "marquez/metadata.json").json["events"]
-        == 79
-    )
+    reply = pw.json("lineage", "import", corpus / "openlineage-events", corpus / "marquez")
+    assert reply.json["events"] == 79
     assert edges(pw, "file:/tmp/cll_test/tbl1") == [
         (f"file:/tmp/cll_test/cll_source{n}", "file:/tmp/cll_test/tbl1") for n in (1, 2)
     ]
@@ -197,7 +194,8 @@ PROJECT = {
         }
     ),
     "models/staged.sql": "select * from {{ source('raw', 'feed') }}",
-    "models/history.sql": "{{ config(materialized='incremental') }} select id from {{ ref('staged') }}",
+    "models/history.sql": "{{ config(materialized='incremental') }}"
+    " select id from {{ ref('staged') }}",
     "models/priced.sql": "{{ config(materialized='external', "
     "location='out.parquet') }}\n"
     "select id, round(amount * rate, {{ var('places') }}) as usd "
@@ -211,8 +209,8 @@ def test_a_real_dbt_project_in_which_a_variable_changes(pw, producers):
     for name, content in PROJECT.items():
         pw.write(name, content)
 
-    def dbt(command, places):
-        line = [producers / "dbt", command, "--vars", f"places: {places}", "--quiet"]
+    def dbt(command, places, *more):
+        line = [producers / "dbt", command, "--vars", f"places: {places}", "--quiet", *more]
         subprocess.run(line, cwd=pw.folder, check=True, env={**os.environ, "DO_NOT_TRACK": "1"})
         return pw.json("lineage", "import", "target").json
 
@@ -232,6 +230,12 @@ def test_a_real_dbt_project_in_which_a_variable_changes(pw, producers):
         "compiled code of model.shop.priced"
     ]
 
+    dbt(
+        "run", 1, "--select", "staged"
+    )  # The manifest has new code for a model that is not rebuilt.
+    pw.scan()
+    assert pw.json("incidents").json["datasets"]["revenue"]["code_changes"] == []
+
     results = json.loads((pw.folder / "target/run_results.json").read_text())
     for result in results["results"]:
         result["status"] = "error"
@@ -239,3 +243,14 @@ def test_a_real_dbt_project_in_which_a_variable_changes(pw, producers):
         results["args"]["which"] = command
         pw("lineage", "import", pw.write("results.json", json.dumps(results)))
         assert node(pw, "revenue") == expected
+
+
+def test_a_name_does_not_add_to_a_source_that_a_path_has_placed(pw):
+    sources(pw, a="", out="")
+    file = {"namespace": "file", "name": str(pw.folder / "a.csv")}
+    imports(pw, event("1", 1, "COMPLETE", [file, "a"], ["out"]))
+    assert edges(pw) == [("a", "out"), ("db/a", "out")]
+    imports(pw, event("2", 2, "FAIL"))
+    assert node(pw, "out") == ("PARTIAL", "RUN_FAILED")
+    assert pw("lineage", "import", "--replace", pw.write("empty.json", "")).status == 4
+    assert len(edges(pw)) == 2

@@ -211,6 +211,7 @@ HashPlan Alignment::PlanFor(int side) const {
 
 std::vector<AlignedColumn> Alignment::Columns() const {
   std::vector<AlignedColumn> columns;
+  columns.reserve(pairs.size() + changes.added.size() + changes.removed.size());
   for (const ColumnPair& pair : pairs) columns.push_back({{pair.names.older, pair.names.newer}});
   for (const auto& name : changes.added) columns.push_back({{std::nullopt, name}});
   for (const auto& name : changes.removed) columns.push_back({{name, std::nullopt}});

@@ -47,7 +47,7 @@ void Complete(const Sides<Operand>& operands, Criteria& criteria, DiffResult& re
     criteria.auto_key = false;
     result.key_origin = KeyOrigin::kSnapshot;
   }
-  if (criteria.columns.empty()) {
+  if (criteria.columns.empty() && criteria.inherit_columns) {
     for (const bool chosen : {true, false}) {
       (chosen ? criteria.columns.only : criteria.columns.ignore) =
           Agreed(operands, [&](const Snapshot& snapshot) {

@@ -23,6 +23,7 @@ struct Criteria {
   /// For standing settings, to which the loss of a column is news and not a mistake: a key that one
   /// side lacks is passed over, and so is an ignored column or a tolerance that neither has.
   bool lenient = false;
+  bool inherit_columns = true;  // Whether to make the snapshots' choice if `columns` is empty.
 };
 
 struct DiffOptions {

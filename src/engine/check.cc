@@ -15,13 +15,19 @@
 namespace pipewhy {
 namespace {
 
-/// Whether the table starts with just the baseline's rows. This proves an append from a
-/// fingerprint alone, and shows that order was kept where that counts.
-bool StartsWithBaseline(const Sides<Operand>& operands, const DiffResult& diff) {
-  HashPlan plan{.profile = diff.profile, .others_in_row = false};
+/// Hashes the compared columns that the baseline has.
+HashPlan SharedPlan(const DiffResult& diff) {
+  HashPlan plan{.profile = diff.profile, .key = diff.key, .others_in_row = false};
   for (const Column& column : diff.schemas.older.columns) {
     plan.rules[column.name] = {column.name, diff.profile, !Contains(diff.ignored, column.name)};
   }
+  return plan;
+}
+
+/// Whether the table starts with just the baseline's rows. This proves an append from a
+/// fingerprint alone, and shows that order was kept where that counts.
+bool StartsWithBaseline(const Sides<Operand>& operands, const DiffResult& diff) {
+  const HashPlan plan = SharedPlan(diff);
   const Operand& older = operands.older;
   if (!older.table && !std::ranges::all_of(plan.rules, [&](const auto& rule) {
         return older.snapshot->plan.RuleFor(rule.first) == rule.second;
@@ -38,33 +44,55 @@ bool StartsWithBaseline(const Sides<Operand>& operands, const DiffResult& diff) 
   return start.sum == baseline.sum && (!diff.ordered || start.ordered == baseline.ordered);
 }
 
-/// The baseline's keys are not kept, but its rows are the first ones of the table.
-void CountDuplicates(Table& table, const DiffOptions& options, DiffResult& diff) {
+void ProveAppend(const Sides<Operand>& operands, DiffResult& diff) {
+  if (!StartsWithBaseline(operands, diff)) {
+    if (diff.ordered && diff.rows.added) diff.reordered = true;
+    return;
+  }
+  diff.rows = {diff.rows.older, diff.rows.newer, RowsAffected(diff), 0, 0};
+  diff.columns.clear();
+  diff.unknowns.clear();
+  if (diff.ordered) diff.reordered = false;
+}
+
+/// Counts repeated keys, or without a key, repeated rows. Where the baseline kept no rows, they have
+/// been shown to be the first ones of the table.
+Sides<DuplicateCounts> CountRepeats(const Sides<Operand>& operands, const DiffOptions& options, const DiffResult& diff) {
   RowJoin join(true, options.memory_limit, 0);
-  std::uint64_t room = diff.rows.older.value_or(0);
-  table.Hash({.profile = diff.profile, .key = diff.key}, [&](std::span<const RowHash> rows) {
+  const HashPlan plan = SharedPlan(diff);
+  const Operand& older = operands.older;
+  const bool stored = !older.table && older.read_hashes && older.snapshot->plan.key == diff.key;
+  if (older.table) older.table->Hash(plan, join.SinkFor(0));
+  if (stored) older.read_hashes(join.SinkFor(0));
+  std::uint64_t room = older.table || stored ? 0 : diff.rows.older.value_or(0);
+  operands.newer.table->Hash(plan, [&](std::span<const RowHash> rows) {
     const auto earlier = rows.first(std::min<std::uint64_t>(room, rows.size()));
     room -= earlier.size();
     join.SinkFor(0)(earlier);
     join.SinkFor(1)(rows);
   });
-  const Matching matching = join.Finish(options.threads);
-  for (const int side : kBothSides)
-    diff.duplicates[side] = {matching.duplicates[side].keys, matching.duplicates[side].rows};
+  return join.Finish(options.threads).duplicates;
 }
 
-void ProveAppend(const Sides<Operand>& operands, const DiffOptions& options, DiffResult& diff) {
+/// Rows that are loaded twice are no append. Without a key, a table that has always had equal rows
+/// may gain some more, so there most of the new rows must be copies.
+void FindDoubleLoad(const Sides<Operand>& operands, const DiffOptions& options, DiffResult& diff) {
+  const auto [older, newer] = CountRepeats(operands, options, diff);
+  const std::uint64_t copies = (newer.rows - newer.keys) - (older.rows - older.keys);
+  if (diff.key.empty() && older.keys > 0 && 2 * copies <= RowsAffected(diff)) return;
+  diff.duplicates = {DuplicateKeys{older.keys, older.rows}, DuplicateKeys{newer.keys, newer.rows}};
+  if (diff.key.empty() && copies > 0) diff.notes.emplace_back("Some of the added rows are exact copies.");
+}
+
+/// Takes another look at the data where the comparison alone does not settle what is allowed.
+void Scrutinize(const Sides<Operand>& operands, const DiffOptions& options, SourceCheck& check) {
+  DiffResult& diff = check.diff;
+  if (diff.verdict != Verdict::kDifferent) return;
   try {
-    if (!StartsWithBaseline(operands, diff)) {
-      if (diff.ordered && diff.rows.added) diff.reordered = true;
-      return;
+    if (Judge(diff, check.allowed) == CheckStatus::kUnknown) ProveAppend(operands, diff);
+    if (Judge(diff, check.allowed) == CheckStatus::kAllowed && diff.rows.added > 0U && !diff.duplicates.newer) {
+      FindDoubleLoad(operands, options, diff);
     }
-    diff.rows = {diff.rows.older, diff.rows.newer, RowsAffected(diff), 0, 0};
-    diff.columns.clear();
-    diff.unknowns.clear();
-    if (diff.ordered) diff.reordered = false;
-    if (!diff.key.empty() && !diff.duplicates.newer)
-      CountDuplicates(*operands.newer.table, options, diff);
   } catch (const Error& error) {
     if (!error.LeavesUnknown()) throw;
     diff.verdict = Verdict::kUnknown;
@@ -87,20 +115,21 @@ CheckResult Check(const Workspace& workspace, const CheckRequest& request) {
                 Suggest(name, config.SourceNames()));
   }
   const Moment baseline(workspace, request.against, true);
+  if (baseline.is_home()) throw Error(Reason::kInvalidArgument, request.against + " holds the current data, so it is no baseline");
   CheckResult result{.against = request.against};
   for (const auto& name : names) {
     const SourceConfig& source = *config.Find(name);
     const Sides<Operand> operands{
         baseline.Open(name), SourceOperand(source.spec, source.spec.path, workspace.resources)};
-    const DiffOptions options = workspace.OptionsFor(name, request.options);
+    DiffOptions options = workspace.OptionsFor(name, request.options);
+    // A gate overlooks what the configuration says now, and not what a baseline once did.
+    options.criteria.profile = options.criteria.profile.value_or(Profile::kStrict);
+    options.criteria.inherit_columns = false;
     SourceCheck& check =
         result.sources.emplace_back(SourceCheck{.source = name, .allowed = source.allowed});
     AddMissing(check.allowed, request.allowed);
     check.diff = CompareAndExplain(operands, options).result;
-    if (check.diff.verdict == Verdict::kDifferent &&
-        Judge(check.diff, check.allowed) == CheckStatus::kUnknown) {
-      ProveAppend(operands, options, check.diff);
-    }
+    Scrutinize(operands, options, check);
     check.status = Judge(check.diff, check.allowed);
   }
   return result;

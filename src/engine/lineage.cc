@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "base/sha256.h"
+#include "base/text.h"
 #include "lineage/combine.h"
 #include "lineage/topology.h"
 #include "source/input.h"
@@ -30,24 +31,25 @@ Imported LoadImported(const Store& store) {
   return text ? Imported::Deserialize(*text, store.root() + "/lineage.json") : Imported();
 }
 
-/// A file that is not there has no identity, which a comparison then sees.
+
 std::map<std::string, std::string> HashCode(const SourceConfig& source, const fs::path& folder) {
   std::map<std::string, std::string> digests;
   for (const auto& pattern : source.code) {
     try {
-      for (const Part& part : ListParts(folder / pattern).parts) {
+      for (const Part& part : ListParts(folder / pattern, true).parts) {
         const fs::path path = fs::path(part.path).lexically_normal();
         digests[folder.empty() ? path : path.lexically_proximate(folder.lexically_normal())] =
             Sha256Of(ReadWholeFile(part.path));
       }
     } catch (const Error& error) {
       if (error.reason() != Reason::kSourceNotFound) throw error.At("the code of " + source.name);
+      digests[pattern] = kMissingCode;
     }
   }
   return digests;
 }
 
-/// The JSON files of a folder. That of dbt also holds much else, so only two are taken from it.
+/// The files of a folder, but for prose and settings. That of dbt also holds much else, so only two are taken from it.
 std::vector<Part> FilesToImport(const std::string& path) {
   if (fs::is_directory(path) && IdentityOf(fs::path(path) / "manifest.json")) {
     auto parts = ListParts(fs::path(path) / "manifest.json").parts;
@@ -55,7 +57,11 @@ std::vector<Part> FilesToImport(const std::string& path) {
     if (IdentityOf(results)) parts.push_back({results});
     return parts;
   }
-  return ListParts(path).parts;
+  auto parts = ListParts(path).parts;
+  std::erase_if(parts, [](const Part& part) {
+    return !part.relative.empty() && Contains({".txt", ".md", ".rst", ".yml", ".yaml"}, ExtensionOf(part.path));
+  });
+  return parts;
 }
 
 void ImportFile(const Part& part, Imported& imported, ImportResult& result) {
@@ -127,6 +133,9 @@ ImportResult ImportLineage(const Workspace& workspace, const std::vector<std::st
     } catch (...) {
       throw CurrentError().At(where);
     }
+  }
+  if (replace && result.events + result.dbt_nodes == 0) {
+    throw Error(Reason::kMalformedInput, "the files hold no lineage, so nothing was replaced");
   }
   store.SaveLineage(staging, imported.Serialize());
   ReportMatches(workspace.config, imported, result);

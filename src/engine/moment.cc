@@ -119,9 +119,12 @@ Operand Moment::OpenSnapshot(const std::string& name) const {
 
 LineageGraph Moment::FolderLineage() const {
   LineageGraph graph = SourceLineage(workspace_, ref_);
-  // What was imported describes the code as it is now, and not as it was in a backup.
+  // What was imported describes the code as it is now, and not as it was in a backup. And a
+  // backup of the data need not hold the code.
   for (auto& [name, lineage] : graph) {
-    if (!is_home_) lineage.code_texts.clear();
+    if (is_home_) continue;
+    lineage.code_texts.clear();
+    std::erase_if(lineage.code_files, [](const auto& file) { return file.second == kMissingCode; });
   }
   return graph;
 }

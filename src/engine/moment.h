@@ -22,6 +22,8 @@ class Moment {
   Operand Open(const std::string& name) const;
 
   bool is_folder() const { return folder_.has_value(); }
+  /// Whether it is the configuration's own folder, and so the current data.
+  bool is_home() const { return is_home_; }
   /// For a folder: the configured lineage, with the identity of the code in that folder.
   LineageGraph FolderLineage() const;
 
@@ -33,7 +35,7 @@ class Moment {
   std::string ref_;
   bool complete_only_;
   std::optional<std::string> folder_;
-  bool is_home_ = false;  // The folder is that of the configuration.
+  bool is_home_ = false;
   SnapshotIds snapshots_;
 };
 

@@ -48,6 +48,9 @@ class Capturer {
       snapshot.digest = std::move(captured.digest);
       snapshot.retained = std::move(captured.retained);
       snapshot.description.schema.ordered |= criteria_.ordered;
+      for (const auto& [file, digest] : source_.lineage.code_files) {
+        if (digest == kMissingCode) notes_.push_back(fmt::format("Its code, {}, was not found.", file));
+      }
       for (const auto& note : notes_) snapshot.description.reading.Note(note);
     } catch (...) {
       const Error error = CurrentError();

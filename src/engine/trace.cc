@@ -66,6 +66,10 @@ TraceEvent ColumnEvent(const Workspace& workspace, const Capture& older, const C
   const RowCounts& rows = diff.rows;
   if (std::ranges::count(diff.schema.retyped, column, &Retype::column) > 0)
     return TraceEvent::kChanged;
+  if (Contains(diff.ignored, column)) {  // The row hashes say nothing of it, but its own digest does.
+    if (older.snapshot().digest.OfColumn(column) == newer.snapshot().digest.OfColumn(column)) return TraceEvent::kSame;
+    return rows.added == 0U && rows.removed == 0U && rows.changed == 0U ? TraceEvent::kChanged : TraceEvent::kUnknown;
+  }
   if (diff.verdict == Verdict::kUnknown) return TraceEvent::kUnknown;
   if (!Contains(diff.differing_columns, column) || (rows.changed == 0U && rows.removed == 0U))
     return TraceEvent::kSame;

@@ -36,7 +36,7 @@ PassResult Worker::Run(const Pass& pass, const PassSinks& sinks) {
   const Limits limits = WithDeadline(dataset_);
   if (!child_) {
     // Arrow's default allocator reserves far more than it uses, which the limit would count.
-    child_.emplace(WorkerPath(), std::vector<std::string>{"ARROW_DEFAULT_MEMORY_POOL=system"},
+    child_ = std::make_unique<ChildProcess>(WorkerPath(), std::vector<std::string>{"ARROW_DEFAULT_MEMORY_POOL=system"},
                    dataset_.copy.get());
   }
   try {

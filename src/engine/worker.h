@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <memory>
 #include <string>
 
 #include "base/child_process.h"
@@ -24,7 +24,7 @@ class Worker {
   Error Died();
 
   const Dataset& dataset_;
-  std::optional<ChildProcess> child_;  // Kept from one pass to the next.
+  std::unique_ptr<ChildProcess> child_;  // Kept from one pass to the next.
 };
 
 /// The child's main function.

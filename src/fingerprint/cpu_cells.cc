@@ -180,7 +180,7 @@ class ColumnHasher {
         return HashValue(cells[row], profile_, hash_.seed);
       auto coefficient = static_cast<std::int64_t>(unscaled);
       std::int64_t exponent = -scale;
-      for (; coefficient % 10 == 0 && !(logical() && exponent == 0); coefficient /= 10) ++exponent;
+      for (; coefficient % 10 == 0 && (!logical() || exponent < 0); coefficient /= 10) ++exponent;
       return logical() && exponent == 0 ? hash_.Word(Tag::kInteger, coefficient)
                                         : hash_.Words(Tag::kDecimal, coefficient, exponent);
     });

@@ -29,6 +29,7 @@ void ListDoubts(const Inquiry& inquiry) {
   std::vector<std::string> partly_compared;
   bool unknown_code = false;
   bool inherited = false;
+  bool derived_origin = false;
   for (Topology::Node node = 0; node < inquiry.topology.size(); ++node) {
     if (!inquiry.in_scope[node]) continue;
     const std::string& name = inquiry.topology.name(node);
@@ -44,6 +45,7 @@ void ListDoubts(const Inquiry& inquiry) {
     }
     if (state.changed() && !diff.unknowns.empty()) thin.push_back(name);
     inherited |= state.status == DatasetStatus::kInherited;
+    derived_origin |= state.status == DatasetStatus::kOrigin && !state.lineage.inputs.empty();
     unknown_code |= state.status == DatasetStatus::kInherited && !state.code_changes;
     const bool feeds = !inquiry.topology.Neighbours(node, Direction::kDownstream).empty();
     if (feeds && !state.changed() && (!diff.ignored.empty() || !diff.tolerances.empty()))
@@ -69,6 +71,7 @@ void ListDoubts(const Inquiry& inquiry) {
         unknown_code ? "a code change in a step whose input also changed"
                      : "a fault of its own in a step whose input also changed");
   }
+  if (derived_origin) result.not_ruled_out.emplace_back("a step catching up with an earlier change in its input");
   if (!partly_compared.empty() && !result.incidents.empty()) {
     result.not_ruled_out.push_back(
         fmt::format("a change in {} that is ignored or within tolerance", Listed(partly_compared)));

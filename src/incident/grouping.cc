@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 #include <set>
 #include <tuple>
 
@@ -35,7 +36,10 @@ class Grouper {
     Investigation& result = inquiry_.result;
     std::vector<std::pair<Rank, Incident>> ranked;
     std::set<std::string> cycles;
-    for (Node node = 0; node < topology_.size(); ++node) {
+    std::vector<Node> nodes(topology_.size());  // A member whose step changed speaks for its cycle.
+    std::iota(nodes.begin(), nodes.end(), 0);
+    std::ranges::stable_partition(nodes, [&](Node node) { return states_[node]->step_changed(); });
+    for (const Node node : nodes) {
       const DatasetState& state = *states_[node];
       const bool entry = state.suspect || state.status == DatasetStatus::kOrigin ||
                          state.status == DatasetStatus::kUndetermined;

@@ -18,7 +18,7 @@ bool CompareCode(const Digests& earlier, const Digests& later, bool files,
   for (const auto& [name, digest] : all) {
     const bool shared = earlier.contains(name) && later.contains(name);
     if (!shared && !files) continue;
-    compared = true;
+    compared |= digest != kMissingCode || !shared || later.at(name) != digest;
     if (!shared || later.at(name) != digest) changes.push_back(name);
   }
   return compared;

@@ -8,7 +8,7 @@ namespace {
 /// A row that is loaded twice is no append.
 bool GainedDuplicates(const DiffResult& diff) {
   const auto& [older, newer] = diff.duplicates;
-  if (older && newer) return older->keys == 0 && newer->keys > 0;
+  if (older && newer) return newer->rows > older->rows;
   return std::ranges::count(diff.findings, FindingKind::kDuplicated, &Finding::kind) > 0;
 }
 

@@ -12,6 +12,7 @@ using Node = Topology::Node;
 struct Upstream {
   bool changed = false;
   bool explains = false;  // Some change is, or may be, in what is read.
+  bool rewritten = false;  // And is, or may be, more than an append.
   bool doubtful = false;
 };
 
@@ -23,6 +24,8 @@ void ExamineInputs(const Inquiry& inquiry, const std::vector<Node>& members, Dat
     const Node input = inquiry.topology.Find(edge.from);
     if (std::binary_search(members.begin(), members.end(), input)) continue;
     upstream.doubtful |= inquiry.states[input]->diff->verdict == Verdict::kUnknown;
+    const auto& ignored = inquiry.states[input]->diff->ignored;
+    for (const auto& column : edge.columns.value_or(std::vector<std::string>())) upstream.doubtful |= MatchName(column, ignored).has_value();
     if (!inquiry.states[input]->changed()) continue;
     upstream.changed = true;
     state.changed_inputs.push_back(edge.from);
@@ -30,6 +33,7 @@ void ExamineInputs(const Inquiry& inquiry, const std::vector<Node>& members, Dat
       state.unread_inputs.push_back(edge.from);
     } else {
       upstream.explains = true;
+      upstream.rewritten |= inquiry.states[input]->nature != Nature::kAppended;
     }
   }
 }
@@ -59,7 +63,9 @@ void AssignStatuses(const Inquiry& inquiry, const ColumnsUnchanged& columns_unch
       state.status = StatusOf(state, upstream);
       if (cyclic) state.cycle = names;
       if (state.changed()) state.nature = NatureOf(*state.diff);
-      state.suspect = state.status == DatasetStatus::kInherited && !upstream.explains;
+      const bool own_doing = state.step_changed() && !upstream.rewritten && state.nature != Nature::kAppended;
+      state.suspect = state.status == DatasetStatus::kInherited && (!upstream.explains || own_doing);
+      state.doubtful = upstream.doubtful;
     }
   }
 }

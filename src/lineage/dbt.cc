@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "base/lists.h"
@@ -14,9 +15,7 @@ namespace fs = std::filesystem;
 
 std::string CompiledName(const std::string& id) { return "compiled code of " + id; }
 
-bool IsDataset(const std::string& id) {
-  return Contains({"model", "seed", "snapshot", "source"}, id.substr(0, id.find('.')));
-}
+bool Failed(const DbtResult& result) { return Contains({"error", "skipped", "fail", "partial success"}, result.status); }
 
 std::string Unquoted(std::string text) {
   std::erase_if(text,
@@ -54,7 +53,7 @@ Lineage StepOf(const std::string& id, const Document& node, const Document& mani
   const Document& listed = At(node, {"depends_on", "nodes"});
   for (const Document& parent :
        listed.is_null() ? At(manifest, {"parent_map", id.c_str()}) : listed) {
-    if (parent.is_string() && IsDataset(parent)) step.Add({parent, {}, {evidence}});
+    if (parent.is_string() && IsDbtDataset(parent)) step.Add({parent, {}, {evidence}});
   }
   if (id.starts_with("seed.")) return step;  // Its checksum is that of its data, not of code.
   if (step.inputs.empty()) step.Limit(Coverage::kUnknown, "NO_INPUTS_REPORTED");
@@ -79,7 +78,7 @@ void AddManifest(const Document& manifest, const std::string& path, Imported& im
   for (const char* map : {"nodes", "sources"}) {
     for (const auto& entry : At(manifest, {map}).items()) {
       const std::string& id = entry.key();
-      if (!IsDataset(id)) continue;
+      if (!IsDbtDataset(id)) continue;
       imported.datasets[id] = Describe(entry.value(), folder);
       project.nodes[id] =
           id.starts_with("source.") ? Lineage() : StepOf(id, entry.value(), manifest);
@@ -99,14 +98,32 @@ void AddRunResults(const Document& results, const std::string& path, Imported& i
   for (const Document& entry : At(results, {"results"})) {
     const std::string id = TextAt(entry, {"unique_id"});
     const std::string compiled = TextAt(entry, {"compiled_code"});
-    if (!IsDataset(id)) continue;
+    if (!IsDbtDataset(id)) continue;
     imported.dbt_results[id] = {
         TextAt(results, {"metadata", "invocation_id"}), TextAt(entry, {"status"}),
-        compiled.empty() ? std::nullopt : std::optional(Sha256Of(compiled))};
+        compiled.empty() ? std::nullopt : std::optional(Sha256Of(compiled)), imported.dbt_results[id].built_with};
+  }
+}
+
+/// A manifest has the code of every model, also of those that its run did not select.
+void RecordBuilds(Imported& imported) {
+  for (const auto& [name, project] : imported.dbt_projects) {
+    for (const auto& [id, step] : project.nodes) {
+      const auto found = imported.dbt_results.find(id);
+      if (found == imported.dbt_results.end()) continue;
+      DbtResult& result = found->second;
+      if (result.invocation != project.invocation || Failed(result) || id.starts_with("seed.")) continue;
+      result.built_with = step.code_texts;
+      if (result.compiled) result.built_with[CompiledName(id)] = *result.compiled;
+    }
   }
 }
 
 }  // namespace
+
+bool IsDbtDataset(const std::string& id) {
+  return Contains({"model", "seed", "snapshot", "source"}, id.substr(0, id.find('.')));
+}
 
 bool AddDbtArtifact(const Document& artifact, const std::string& path, Imported& imported,
                     ImportResult& result) {
@@ -118,12 +135,15 @@ bool AddDbtArtifact(const Document& artifact, const std::string& path, Imported&
   } else if (!schema.empty()) {
     result.notes.push_back(path + " is a dbt artifact that holds no lineage, so it was left out.");
   }
+  if (!schema.empty()) RecordBuilds(imported);
   return !schema.empty();
 }
 
 std::vector<std::pair<std::string, Lineage>> DbtSteps(const Imported& imported) {
   std::vector<std::pair<std::string, Lineage>> steps;
   for (const auto& [name, project] : imported.dbt_projects) {
+    const auto of_this_run = [&invocation = project.invocation](auto& entry) { return entry.second.invocation == invocation; };
+    const bool builds_known = std::ranges::any_of(imported.dbt_results, of_this_run);
     for (const auto& [id, described] : project.nodes) {
       if (id.starts_with("source.")) continue;
       Lineage& step = steps.emplace_back(id, described).second;
@@ -131,11 +151,8 @@ std::vector<std::pair<std::string, Lineage>> DbtSteps(const Imported& imported) 
       if (found == imported.dbt_results.end()) continue;
       const DbtResult& result = found->second;
       // The data was then built by earlier code, which may have read other inputs.
-      if (Contains({"error", "skipped", "fail", "partial success"}, result.status))
-        step.Limit(Coverage::kPartial, "RUN_FAILED");
-      if (result.compiled && result.invocation == project.invocation && !id.starts_with("seed.")) {
-        step.code_texts[CompiledName(id)] = *result.compiled;
-      }
+      if (Failed(result)) step.Limit(Coverage::kPartial, "RUN_FAILED");
+      if (builds_known && !result.built_with.empty()) step.code_texts = result.built_with;
     }
   }
   return steps;

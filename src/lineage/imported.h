@@ -53,6 +53,9 @@ struct RunEvent {
   }
 };
 
+/// Whether an ID is that of a dbt model, seed, snapshot or source.
+bool IsDbtDataset(const std::string& id);
+
 struct DbtProject {
   std::string invocation;
   LineageGraph nodes;
@@ -68,11 +71,13 @@ struct DbtResult {
   std::string invocation;
   std::string status;
   std::optional<std::string> compiled;  // A digest.
+  std::map<std::string, std::string> built_with;  // The code of its last success.
 
   static void Fields(auto& self, auto&& visit) {
     visit("invocation", self.invocation);
     visit("status", self.status);
     visit("compiled", self.compiled);
+    visit("built_with", self.built_with);
   }
 };
 

@@ -50,12 +50,10 @@ class Matcher {
     }
     for (const auto& source : sources) ClaimByPath(source);
     for (const auto& source : sources) {
-      if (by_name_[source.name].size() == 1) Claim(by_name_[source.name], source);
+      Guess(by_name_[source.name], source);
     }
     for (const auto& source : sources) {
-      const auto& ending =
-          by_ending_[std::filesystem::path(source.written_path).lexically_normal()];
-      if (ending.size() == 1) Claim(ending, source);
+      Guess(by_ending_[std::filesystem::path(source.written_path).lexically_normal()], source);
     }
     for (auto& [id, node] : nodes_) {
       if (claims_.contains(node)) node = claims_[node];
@@ -65,7 +63,14 @@ class Matcher {
 
  private:
   void Claim(const std::vector<std::string>& nodes, const DeclaredDataset& source) {
-    for (const auto& node : nodes) claims_.emplace(node, source.name);
+    for (const auto& node : nodes) {
+      if (claims_.emplace(node, source.name).second) found_.emplace(source.name, IsDbtDataset(node));
+    }
+  }
+
+  /// For a source that this producer's better evidence has not placed already.
+  void Guess(const std::vector<std::string>& nodes, const DeclaredDataset& source) {
+    if (nodes.size() == 1 && !found_.contains({source.name, IsDbtDataset(nodes[0])})) Claim(nodes, source);
   }
 
   /// Also the parts within a folder.
@@ -83,6 +88,7 @@ class Matcher {
   Index by_path_;
   Index by_ending_;
   std::map<std::string, std::string> claims_;
+  std::set<std::pair<std::string, bool>> found_;  // A source, and whether in dbt.
 };
 
 }  // namespace

@@ -43,6 +43,12 @@ std::map<std::pair<std::string, std::string>, std::vector<const RunEvent*>> Writ
     const std::vector<RunEvent>& runs) {
   std::map<std::pair<std::string, std::string>, std::vector<const RunEvent*>> writers;
   for (const RunEvent& run : runs) {
+    // A run that fails early names no output, and may have touched any of its job's.
+    if (run.outputs.empty() && (run.type == "FAIL" || run.type == "ABORT")) {
+      for (auto& [written, current] : writers) {
+        if (written.second == run.job) current.push_back(&run);
+      }
+    }
     for (const auto& output : run.outputs) {
       auto& current = writers[{output, run.job}];
       if (run.type == "COMPLETE") current.clear();

@@ -50,8 +50,13 @@ struct DatasetState {
   std::vector<std::string> inputs_removed;
 
   bool changed() const { return diff->verdict == Verdict::kDifferent; }
-  /// It inherits in name only: its change is not explained by what it reads.
+  bool step_changed() const {
+    return (code_changes && !code_changes->empty()) || !inputs_added.empty() || !inputs_removed.empty();
+  }
+  /// It inherits in name only: it reads nothing that changed, or its step changed while what it
+  /// reads was only added to.
   bool suspect = false;
+  bool doubtful = false;  // Not all of its inputs are known and compared.
 };
 
 /// A finding of an origin that shows again downstream.

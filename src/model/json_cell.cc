@@ -20,7 +20,7 @@ Value Literal(std::string_view token) {
   if (token == "null") return {.kind = Kind::kNull};
   if (token == "true") return {.kind = Kind::kBool, .whole = 1};
   if (token == "false") return {.kind = Kind::kBool};
-  if (token == "NaN") return {.kind = Kind::kFloat64, .real = kInfinity - kInfinity};
+  if (token == "NaN") return {.kind = Kind::kFloat64, .real = std::numeric_limits<double>::quiet_NaN()};
   if (token == "Infinity") return {.kind = Kind::kFloat64, .real = kInfinity};
   if (token == "-Infinity") return {.kind = Kind::kFloat64, .real = -kInfinity};
   throw Error(Reason::kMalformedInput, "a JSON cell is not valid");

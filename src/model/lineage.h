@@ -48,6 +48,9 @@ struct LineageInput {
   }
 };
 
+/// Stands for the digest of a declared code file that is not there.
+inline constexpr const char* kMissingCode = "missing";
+
 /// What is known of where one dataset comes from. A root is complete and has no inputs.
 struct Lineage {
   Coverage coverage = Coverage::kUnknown;

@@ -16,7 +16,7 @@ bool Take(std::string_view& text, char wanted) {
 std::string_view TakeDigits(std::string_view& text) {
   std::size_t count = 0;
   while (count < text.size() && IsDigit(text[count])) ++count;
-  const std::string_view digits(text.data(), count);
+  const std::string_view digits = text.substr(0, count);
   text.remove_prefix(count);
   return digits;
 }
@@ -75,9 +75,8 @@ std::optional<Number> ParseNumber(std::string_view text) {
 
 std::optional<double> ParseDouble(std::string_view text) {
   double real = 0;
-  const char* end = text.data() + text.size();
-  const auto result = fast_float::from_chars(text.data(), end, real);
-  if (result.ec == std::errc::invalid_argument || result.ptr != end) return std::nullopt;
+  const auto result = fast_float::from_chars(text.begin(), text.end(), real);
+  if (result.ec == std::errc::invalid_argument || result.ptr != text.end()) return std::nullopt;
   return real;
 }
 

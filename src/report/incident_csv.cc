@@ -36,6 +36,7 @@ void AddDataset(const std::string& name, const DatasetState& state,
   }
   for (const LineageInput& input : state.lineage.inputs) {
     std::vector<std::string> evidence;
+    evidence.reserve(input.evidence.size());
     for (const auto& [kind, detail] : input.evidence)
       evidence.push_back(Text(kind) + ": " + detail);
     files["edges"] +=

@@ -22,7 +22,8 @@ Span StatusSpan(const DatasetState& state) {
 std::vector<const Finding*> Rules(const DiffResult& diff) {
   std::vector<const Finding*> rules;
   for (const Finding& finding : diff.findings) {
-    if (finding.kind != FindingKind::kUnexplained && finding.kind != FindingKind::kRowsAdded)
+    const bool mere_count = finding.kind == FindingKind::kRowsAdded || (finding.kind == FindingKind::kRowsRemoved && finding.where.empty());
+    if (finding.kind != FindingKind::kUnexplained && !mere_count)
       rules.push_back(&finding);
   }
   return rules;
@@ -32,6 +33,7 @@ void AddSchemaChanges(const SchemaChanges& schema, std::vector<std::string>& par
   if (!schema.removed.empty()) parts.push_back("lost " + Listed(schema.removed, 3));
   if (!schema.added.empty()) parts.push_back("gained " + Listed(schema.added, 3));
   std::vector<std::string> names;
+  names.reserve(schema.renamed.size());
   for (const Rename& rename : schema.renamed) names.push_back(rename.from + " to " + rename.to);
   if (!names.empty()) parts.push_back("renamed " + Listed(std::exchange(names, {}), 3));
   for (const Retype& retype : schema.retyped) names.push_back(retype.column);
@@ -81,7 +83,7 @@ class InvestigationWriter {
   const DatasetState& State(const std::string& name) const { return result_.datasets.at(name); }
 
   void WriteIncident(const Incident& incident, std::size_t indent) {
-    TextTable tree{.fit = true};
+    TextTable tree;
     for (const TreeLine& line : incident.tree) {
       if (tree.rows.size() == kMostTreeLines) break;
       const DatasetState& state = State(line.name);
@@ -109,24 +111,21 @@ class InvestigationWriter {
   std::vector<std::string> Grounds(const Incident& incident) const {
     const DatasetState& state = State(incident.origin);
     std::vector<std::string> grounds;
-    if (state.suspect) {
-      grounds.push_back(
-          fmt::format("Inferred from column lineage: {} changed, but in no column that {} reads. "
-                      "Look at that step.",
-                      Listed(state.unread_inputs), incident.origin));
+    if (state.suspect && state.unread_inputs.size() == state.changed_inputs.size()) {
+      grounds.push_back(fmt::format("Inferred from column lineage: {} changed, but in no column that {} reads.",
+                                    Listed(state.unread_inputs), incident.origin));
+    } else if (state.suspect) {
+      grounds.push_back(fmt::format("Inferred: the step of {} changed, and what it reads was only added to.", incident.origin));
     }
-    if (state.status == DatasetStatus::kUndetermined) {
-      grounds.push_back(fmt::format(
-          "No input of {} is known to have changed, but not all are known and readable.",
-          incident.origin));
+    if (state.doubtful) {
+      grounds.push_back(fmt::format("Not all that {} reads is known and compared, so the change may come from further up.", incident.origin));
     }
-    if (state.status == DatasetStatus::kOrigin && !state.lineage.inputs.empty()) {
+    if (state.status == DatasetStatus::kOrigin && !state.lineage.inputs.empty() && state.cycle.size() < 2) {
       std::vector<std::string> via;
       for (const LineageInput& input : state.lineage.inputs)
         via.insert(via.end(), input.via.begin(), input.via.end());
       grounds.push_back(fmt::format(
-          "Every input of {} is unchanged, so the change entered in its own step{}.",
-          incident.origin, via.empty() ? "" : " or in one that is not captured: " + Listed(via)));
+          "Every {}input of {} is unchanged, so the change entered in its own step{}.", state.cycle.empty() ? "" : "other ", incident.origin, via.empty() ? "" : " or in one that is not captured: " + Listed(via)));
     }
     if (state.cycle.size() > 1)
       grounds.push_back(Listed(state.cycle) +
@@ -191,12 +190,13 @@ std::string Brief(const DiffResult& diff, const std::vector<std::string>& first)
   briefs.reserve(rules.size());
   for (const Finding* rule : rules)
     briefs.push_back(fmt::format("{} ({})", rule->brief, Counted(rule->rows, "row")));
-  if (!briefs.empty()) parts.push_back(Listed(briefs, 3));
+  if (!briefs.empty()) parts.push_back(Listed(briefs, 2));
 
   const auto ruled = static_cast<std::size_t>(
       std::ranges::count(rules, FindingKind::kRowsRemoved, &Finding::kind) +
       std::ranges::count(rules, FindingKind::kDuplicated, &Finding::kind));
   std::vector<std::string> columns;
+  columns.reserve(diff.columns.size());
   for (const ColumnChanges& column : diff.columns) columns.push_back(column.name);
   if (rows.changed > 0U && ruled == rules.size()) {
     parts.push_back(Counted(rows.changed.value_or(0), "row") + " changed" +
@@ -227,8 +227,9 @@ std::string Headline(const Investigation& investigation) {
     };
     const auto unavailable =
         count([](auto& entry) { return entry.second.status == DatasetStatus::kUnavailable; });
+    const char* none = unavailable == 0 ? "No incidents" : "Could not tell";
     return fmt::format("{} {}: {} of {} changed{}.",
-                       incidents.empty() ? "No incidents" : Counted(incidents.size(), "incident"),
+                       incidents.empty() ? none : Counted(incidents.size(), "incident"),
                        period, Grouped(count([](auto& entry) { return entry.second.changed(); })),
                        Counted(investigation.datasets.size(), "dataset"),
                        unavailable == 0
@@ -243,7 +244,7 @@ std::string Headline(const Investigation& investigation) {
     return fmt::format("{} {} {}.", target, state.changed() ? "changed" : "did not change", period);
   const DatasetState& first = investigation.datasets.at(incidents[0].origin);
   const char* verb =
-      first.status == DatasetStatus::kUndetermined ? "The trail ends at" : "Start at";
+      first.doubtful ? "The trail ends at" : "Start at";
   return fmt::format("{} changed. {} {}: {}.", target, verb, incidents[0].origin,
                      WhatHappened(first));
 }

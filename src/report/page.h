@@ -19,9 +19,10 @@ enum class Tone : std::uint8_t { kPlain, kBold, kDim, kRed, kGreen, kYellow };
 
 /// Text in one tone. It is escaped when it is printed, so it may be anything that a user supplied.
 struct Span {
-  Span(std::string text = {}, Tone tone = Tone::kPlain)
-      : text(std::move(text)), tone(tone) {}  // NOLINT
-  Span(const char* text) : text(text) {}      // NOLINT
+  // NOLINTBEGIN(google-explicit-constructor): plain text is a span, and rows are written as lists.
+  Span(std::string text = {}, Tone tone = Tone::kPlain) : text(std::move(text)), tone(tone) {}
+  Span(const char* text) : text(text) {}
+  // NOLINTEND(google-explicit-constructor)
 
   std::string text;
   Tone tone = Tone::kPlain;

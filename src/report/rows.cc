@@ -116,7 +116,7 @@ bool StartsFormula(std::string_view text) {
 }  // namespace
 
 std::string CsvField(std::string_view text, bool neutralise) {
-  const std::string safe = (neutralise && StartsFormula(text) ? "'" : "") + std::string(text);
+  std::string safe = (neutralise && StartsFormula(text) ? "'" : "") + std::string(text);
   // An empty text is quoted to tell it from null, and ';' because some spreadsheets split on it.
   if (!safe.empty() && safe.find_first_of(",;\t\"\r\n") == std::string::npos) return safe;
   return '"' + Join(Split(safe, '"'), "\"\"") + '"';

@@ -52,7 +52,7 @@ void WriteTrace(const Trace& trace, Page& page) {
   if (unknown.empty()) return;
   page.Explain({"unknown", Tone::kYellow},
                {.detail = "whether it changed in scan " + Listed(unknown),
-                .remedy = "Scan with a key and --retain value."});
+                .remedy = "It takes a key, and record retention for a row or value retention for a column."});
 }
 
 }  // namespace
@@ -100,9 +100,7 @@ void Write(const ScanResult& result, Page& page) {
     if ((snapshot.failure || !notes.empty()) && std::exchange(first, false)) page.Line();
     for (const auto& note : notes)
       page.Line({{"note", Tone::kDim}, ": ", snapshot.source, ": ", note});
-    if (snapshot.failure) {
-      page.Explain({std::string(Name(snapshot.failure->reason)), Tone::kRed}, *snapshot.failure);
-    }
+    if (const auto& failure = snapshot.failure) page.Explain({std::string(Name(failure->reason)), Tone::kRed}, *failure);
   }
 }
 

@@ -32,7 +32,7 @@ bool IsHidden(const std::string& name) {
 
 class Lister {
  public:
-  explicit Lister(fs::path root) : root_(std::move(root)) {}
+  Lister(fs::path root, bool of_code) : root_(std::move(root)), of_code_(of_code) {}
 
   /// Adds what `pattern` matches below `relative`. A folder that it matches is added whole.
   void Visit(const fs::path& relative, Segments pattern) {
@@ -71,7 +71,8 @@ class Lister {
       }
       const bool matches = pattern.empty() || fnmatch(pattern[0].c_str(), name.c_str(), 0) == 0;
       if (!matches || IsMarker(name)) continue;
-      if (IsHidden(name) && (pattern.empty() || pattern[0][0] != name[0])) {
+      const bool hidden = of_code_ ? name.starts_with('.') || name == "__pycache__" : IsHidden(name);
+      if (hidden && (pattern.empty() || pattern[0][0] != name[0])) {
         listing_.ignored.push_back((relative / name).string());
       } else {
         Visit(relative / name, pattern.empty() || any_depth ? pattern : pattern.subspan(1));
@@ -80,6 +81,7 @@ class Lister {
   }
 
   fs::path root_;
+  bool of_code_;
   PartListing listing_;
 };
 
@@ -100,7 +102,7 @@ std::string PercentDecode(std::string_view text) {
 
 bool IsGlob(const std::string& path) { return path.find_first_of("*?[") != std::string::npos; }
 
-PartListing ListParts(const std::string& path) {
+PartListing ListParts(const std::string& path, bool of_code) {
   const auto identity = IdentityOf(path);
   if (identity && !fs::is_directory(path)) return {.parts = {{path, "", *identity}}};
   if (!identity && !IsGlob(path)) throw SourceNotFound();
@@ -115,7 +117,7 @@ PartListing ListParts(const std::string& path) {
       pattern.push_back(segment);
     }
   }
-  Lister lister(root);
+  Lister lister(root, of_code);
   lister.Visit({}, pattern);
   PartListing listing = lister.Finish();
   if (listing.parts.empty()) {

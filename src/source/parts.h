@@ -35,7 +35,8 @@ struct PartListing {
 bool IsGlob(const std::string& path);
 
 /// The files that a path, a folder or a glob stands for. Throws SOURCE_NOT_FOUND if there are none.
-PartListing ListParts(const std::string& path);
+/// `of_code` takes names that start with an underscore too.
+PartListing ListParts(const std::string& path, bool of_code = false);
 
 /// The values in the NAME=VALUE folders of a part's relative path, as Hive writes them.
 std::vector<std::pair<std::string, std::optional<std::string>>> PartitionValues(const Part& part);

@@ -120,7 +120,7 @@ class Plainer {
   }
 
   PlainColumn Extension(const arrow::ExtensionArray& array) const {
-    const PlainColumn storage = Of(array.storage());
+    PlainColumn storage = Of(array.storage());
     const std::string name = array.extension_type()->extension_name();
     if (name == "arrow.bool8") return Cast(storage.array, arrow::boolean());
     if (name != "arrow.uuid") return storage;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 #include <string>
 #include <string_view>
 
@@ -24,7 +23,7 @@ class Cursor {
 
   std::string_view Take(std::uint64_t size) {
     if (size > rest_.size()) throw Malformed("the data ends in the middle of a value");
-    const std::string_view taken(rest_.data(), size);
+    const std::string_view taken = rest_.substr(0, size);
     rest_.remove_prefix(size);
     return taken;
   }
@@ -68,7 +67,7 @@ class Cursor {
   template <typename Float>
   Float Real() {
     Float real = 0;
-    std::memcpy(&real, Take(sizeof real).data(), sizeof real);
+    Take(sizeof real).copy(reinterpret_cast<char*>(&real), sizeof real);
     return real;
   }
 

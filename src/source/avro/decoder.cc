@@ -21,7 +21,7 @@ namespace pipewhy::avro {
 namespace {
 
 template <typename Builder, typename Item>
-void Put(arrow::ArrayBuilder& builder, Item item) {
+void Put(arrow::ArrayBuilder& builder, const Item& item) {
   Check(static_cast<Builder&>(builder).Append(item));
 }
 
