@@ -186,7 +186,8 @@ def measure_accuracy(command: str, folder: Path, names: list[str], old: Rows, se
             if not is_stated(fault, findings, names, old, checker):
                 problems.append(("missed", f"{fault.kind} {fault.columns} {fault.rule} {fault.terms} ({len(fault.rows)} rows)"))
         for finding in findings:
-            silent = finding["kind"] in ("unexplained", "rows_added", "rows_removed") and not finding["where"]
+            counted = finding["kind"] in ("unexplained", "rows_removed") and not finding["where"]
+            silent = counted or finding["kind"] == "rows_added"  # An append has its condition.
             touched = any(finding["column"] in (f.columns or [None]) for f in faults)
             if not silent and not touched:
                 problems.append(("from noise", finding["text"]))

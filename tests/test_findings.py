@@ -124,7 +124,7 @@ def test_another_spelling_is_reformatting(pw, column, edit, rule):
 def test_rounding_is_owned_up_to(pw):
     old = orders()
     exact, rounded = (edited(old, "amount", lambda v, p=p: round(v / 8, p)) for p in (5, 2))
-    assert texts(pw, old, exact)[0].startswith("amount ×0.125 in 600")
+    assert texts(pw, old, exact)[0].startswith("amount ÷8 in 600")
     assert "within rounding in 600" in texts(pw, old, rounded)[0]
 
 

@@ -53,7 +53,8 @@ void AddListing(const Rows& rows, FieldId field, Op op, std::span<const Frequenc
     predicate.values.push_back(ToText(value));
     predicate.hashes.push_back(rows.Hashes(field)[frequency.first]);
   }
-  std::ranges::sort(predicate.values);
+  std::ranges::sort(predicate.values, {},
+                    [](const std::string& text) { return std::pair(Decimal::Parse(text), text); });
   predicates.push_back(std::move(predicate));
 }
 
@@ -66,7 +67,9 @@ void AddValues(const Rows& rows, FieldId field, std::vector<Predicate>& predicat
     covered += values[i].rows;
     if (i < kCommonest && values[i].rows >= kFewestRows)
       AddListing(rows, field, Op::kIn, {&values[i], 1}, predicates);
-    if (i > 0 && 8 * covered >= 7 * rows.size())
+    // Longer lists are for values that recur, or any few rows would have one.
+    const bool proven = i < kCommonest || covered >= 2 * (i + 1);
+    if (i > 0 && proven && 8 * covered >= 7 * rows.size())
       AddListing(rows, field, Op::kIn, {values.data(), i + 1}, predicates);
   }
   const std::size_t nulls = std::ranges::count(hashes, 0);
@@ -112,6 +115,20 @@ const std::vector<Entry>& SortedRows::By(FieldId field, Scalar::Kind scale) cons
   return at->second;
 }
 
+RowSet SortedRows::Estimate(const Predicate& test) const {
+  if (!test.is_range()) return test.Select(rows_);
+  const std::vector<Entry>& order = By(test.field, test.scale);
+  const auto first = test.op == Op::kAtMost
+                         ? order.begin()
+                         : std::ranges::lower_bound(order, test.low, {}, &Entry::rank);
+  const auto last = test.op == Op::kAtLeast
+                        ? order.end()
+                        : std::ranges::upper_bound(order, test.high, {}, &Entry::rank);
+  std::vector<std::uint64_t> words((rows_.size() + 63) / 64);
+  for (auto at = first; at < last; ++at) words[at->row / 64] |= std::uint64_t{1} << at->row % 64;
+  return RowSet(std::move(words));
+}
+
 std::vector<Predicate> Contrast::Suggest(FieldId field) const {
   constexpr std::size_t kEnoughForTheCommonest = 256;
   const Rows& rows = examples.rows();
@@ -120,7 +137,8 @@ std::vector<Predicate> Contrast::Suggest(FieldId field) const {
   const std::vector<CellHash>& hashes = table.rows().Hashes(field);
   const auto rest = Frequencies(others.Within(0, hashes.size(), kEnoughForTheCommonest),
                                 [&](std::size_t row) { return hashes[row]; });
-  if (!rest.empty()) AddListing(table.rows(), field, Op::kIsNot, {rest.data(), 1}, predicates);
+  if (!rest.empty() && rest[0].rows >= kFewestRows)
+    AddListing(table.rows(), field, Op::kIsNot, {rest.data(), 1}, predicates);
 
   const auto scale = ScaleOf(rows, field);
   if (!scale) return predicates;

@@ -22,6 +22,9 @@ class SortedRows {
   /// The rows whose field is on this scale.
   const std::vector<Entry>& By(FieldId field, Scalar::Kind scale) const;
 
+  /// Predicate::Select, but quicker for a range, which it finds no wide number in.
+  RowSet Estimate(const Predicate& test) const;
+
  private:
   Rows rows_;
   mutable std::map<std::pair<FieldId, Scalar::Kind>, std::vector<Entry>> orders_;

@@ -7,7 +7,7 @@
 namespace pipewhy::explain {
 
 /// The most values that a condition lists.
-inline constexpr std::size_t kMostListedValues = 8;
+inline constexpr std::size_t kMostListedValues = 16;
 
 /// For each subject, a sample of its rows. It includes those with the extremes of each field, and
 /// with each of its values if they are few, so that a condition made from it leaves out no row.

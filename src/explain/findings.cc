@@ -26,13 +26,12 @@ class Teller {
 
   std::vector<Finding> Run() {
     for (const Subject& subject : subjects_.list) {
-      const std::vector<Place> places = Locate(subject);
       if (!subject.field) {
-        Tell(subject, places);
+        Tell(subject, Locate(subject));
       } else if (subject.rule) {
-        TellRule(subject, *subject.field, *subject.rule, places);
+        TellRule(subject, *subject.field, *subject.rule, Locate(subject));
       } else {
-        TellLeftOver(subject, *subject.field, places);
+        TellLeftOver(subject, *subject.field);
       }
     }
     TellUnexplained();
@@ -81,9 +80,14 @@ class Teller {
       open_.at(closed) = open_.at(closed) - subject.rows;
   }
 
-  void TellLeftOver(const Subject& subject, FieldId field, const std::vector<Place>& places) {
+  void TellLeftOver(const Subject& subject, FieldId field) {
     RowSet& open = open_.at(field);
     if (open.words() != subject.rows.words()) return;
+    // Of those with the same rows, only the first was searched for a condition.
+    const std::vector<Place> places =
+        Locate(*std::ranges::find_if(subjects_.list, [&](const Subject& other) {
+          return other.kind == subject.kind && other.rows.words() == subject.rows.words();
+        }));
     if (IsPlaced(places)) {
       Tell(subject, places);
     } else if (WithSameRows(subject) != nullptr) {

@@ -9,6 +9,7 @@ namespace pipewhy::explain {
 namespace {
 
 constexpr std::size_t kMostTies = 4;
+constexpr std::uint64_t kLargePart = 30;
 constexpr double kMarginBits = 3;
 
 /// The bits that it takes to name `chosen` rows out of `all`, one by one.
@@ -42,7 +43,7 @@ std::vector<const Candidate*> BestWholes(const Subject& subject) {
   std::vector<const Candidate*> ranked;
   for (const Candidate& candidate : search.wholes) ranked.push_back(&candidate);
   std::ranges::stable_sort(ranked, {}, [&](const Candidate* candidate) {
-    // The sample may have missed the few rows that were spared, so a stray is given a floor.
+    // Exceptions cost a reader more than their bits.
     const std::uint64_t exceptions = subject.count - candidate->hits + candidate->misses;
     return BitsToState(*candidate, subject.count, population(*candidate)) +
            2 * static_cast<double>(exceptions);
@@ -84,13 +85,16 @@ std::vector<Place> Parts(const Subject& subject) {
                             std::log2(search.population / static_cast<double>(subject.count));
     const double doubt = BitsToState(part, part.hits, search.population);
     if (!Holds(part, part.hits, search.population) || surprise < 2 * doubt + 10) continue;
-    places.push_back({part.hits, true, {&part}});
+    places.push_back({&search, part.hits, true, {&part}});
     told |= std::size_t{1} << i;
   }
   Place rest{.part = !places.empty()};
   for (std::size_t combination = 0; combination < search.by_parts.size(); ++combination) {
     if ((combination & told) == 0) rest.rows += search.by_parts.at(combination);
   }
+  // A few small parts of a scattered whole would mislead more than they tell.
+  const auto large = [](const Place& place) { return place.rows >= kLargePart; };
+  if (2 * rest.rows > subject.count && std::ranges::none_of(places, large)) return {};
   if (!places.empty() && rest.rows > 0) places.push_back(rest);
   return places;
 }
@@ -98,7 +102,8 @@ std::vector<Place> Parts(const Subject& subject) {
 }  // namespace
 
 std::vector<Place> Locate(const Subject& subject) {
-  const Place whole{.rows = subject.count, .conditions = BestWholes(subject)};
+  const Place whole{
+      .search = &subject.search, .rows = subject.count, .conditions = BestWholes(subject)};
   if (!whole.conditions.empty() && whole.exceptions() == 0) return {whole};
   std::vector<Place> parts = Parts(subject);
   std::uint64_t unplaced = 0;

@@ -9,6 +9,7 @@ namespace pipewhy::explain {
 
 /// What the counts allow to be said about where some of a subject's rows are.
 struct Place {
+  const Search* search = nullptr;  // That its conditions are from.
   std::uint64_t rows = 0;
   bool part = false;  // The subject has other rows besides.
   /// The best, and then those that select as many of its rows and spare as many. It may be empty.

@@ -29,10 +29,15 @@ RowSet SelectOnScale(const Predicate& test, const Rows& rows) {
 }
 
 std::string Sentence(const Predicate& test, const std::string& name, bool show_values) {
+  constexpr std::size_t kMostShown = 5;
   std::vector<std::string> values;
   for (const std::string& value : test.values) {
     const bool text = test.op == Op::kIn || test.op == Op::kIsNot;
     values.push_back(!show_values ? "…" : text ? Quoted(value) : value);
+  }
+  if (values.size() > kMostShown + 1) {
+    values.resize(kMostShown);
+    values.back() += fmt::format(" and {} more", test.values.size() - kMostShown);
   }
   switch (test.op) {
     case Op::kIn:

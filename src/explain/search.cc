@@ -1,6 +1,7 @@
 #include "explain/search.h"
 
 #include <cmath>
+#include <set>
 
 #include "base/interrupt.h"
 #include "base/text.h"
@@ -48,6 +49,7 @@ class Searcher {
       AddRangesWithoutStrays();
       wholes = Wholes();
     }
+    DropHopeless(wholes);
     // A few misses in the sample may be all that there are, so they are given little weight.
     std::ranges::stable_sort(wholes, {}, [&](const Trial& trial) {
       return std::pair(trial.terms.size(), trial.bits + 200 * Errors(trial) / count_);
@@ -88,7 +90,8 @@ class Searcher {
     const auto values = static_cast<double>(test.values.size());
     const double field = std::log2(static_cast<double>(fields_.size()));
     if (test.op == Op::kNull || test.op == Op::kNotNull) return field + 1;
-    if (test.op == Op::kIsNot) return field + 2 + std::min(-std::log2(1.001 - share), 4.0);
+    if (test.op == Op::kIsNot)
+      return field + 1 - std::log2(std::max(1 - share, 1 / (count_ + everything_.others)));
     if (!test.is_range()) return field + values * std::max(1.0, std::log2(values / share));
     return field + 2 + values * (1 + std::log2(count_) / 4) - std::log2(share);
   }
@@ -102,12 +105,10 @@ class Searcher {
   void Add(std::vector<Predicate> predicates) {
     for (Predicate& test : predicates) {
       if (IsIdle(test) || std::ranges::count(search_.predicates, test) > 0) continue;
-      RowSet examples = test.Select(contrast_.examples.rows());
+      RowSet examples = contrast_.examples.Estimate(test);
       if (10 * SizeOf(examples) < contrast_.examples.rows().size()) continue;
-      Trial trial = Measured({{search_.predicates.size()},
-                              0,
-                              std::move(examples),
-                              test.Select(contrast_.table.rows())});
+      Trial trial = Measured(
+          {{search_.predicates.size()}, 0, std::move(examples), contrast_.table.Estimate(test)});
       if (trial.others > 0 && trial.others == everything_.others) continue;
       trial.bits = Bits(test, trial);
       search_.predicates.push_back(std::move(test));
@@ -121,7 +122,7 @@ class Searcher {
     constexpr std::size_t kMostPartners = 3;
     std::vector<Trial> partners;
     for (const Trial& trial : singles_) {
-      if (IsWide(trial) && IsNarrowing(trial) && !TestOf(trial).is_range())
+      if (IsWide(trial) && trial.misses <= 0.8 * everything_.misses && !TestOf(trial).is_range())
         partners.push_back(trial);
     }
     std::ranges::stable_sort(partners, {}, [&](const Trial& trial) { return Errors(trial); });
@@ -147,8 +148,11 @@ class Searcher {
     std::ranges::sort(admitted);
     for (std::size_t i = 0; i < admitted.size(); ++i) {
       for (std::size_t j = 0; j < i; ++j) {
-        if (TestOf(*admitted[i]).field != TestOf(*admitted[j]).field)
-          visit(Both(*admitted[j], *admitted[i]));
+        const Trial& a = *admitted[j];
+        const Trial& b = *admitted[i];
+        if (TestOf(a).field != TestOf(b).field &&
+            10 * Overlap(a.examples, b.examples) >= contrast_.examples.rows().size())
+          visit(Both(a, b));
       }
     }
   }
@@ -159,8 +163,10 @@ class Searcher {
     if (everywhere) wholes.push_back(everything_);
     for (const Trial& trial : singles_) {
       // Where the rule spared next to nothing, any test would pass for a condition.
+      const Predicate& test = TestOf(trial);
+      const bool circular = subject_.rule && test.field == subject_.field && test.values.size() > 1;
       const bool idle =
-          everything_.misses == 0 && TestOf(trial).op > Op::kDay && !AreFew(trial.others);
+          everything_.misses == 0 && (circular || (test.op > Op::kDay && !AreFew(trial.others)));
       if (IsWide(trial) && AreFew(trial.misses) && !idle) wholes.push_back(trial);
     }
     if (everything_.misses == 0) return wholes;
@@ -169,6 +175,32 @@ class Searcher {
                   if (IsWide(pair) && AreFew(pair.misses)) wholes.push_back(std::move(pair));
                 });
     return wholes;
+  }
+
+  /// Each field that a candidate names is read for every row, so a sample that is large enough to
+  /// show a winner is trusted to rule out the rest.
+  void DropHopeless(std::vector<Trial>& wholes) const {
+    constexpr double kTellingHits = 40;
+    constexpr std::size_t kSparePairs = 2;  // For rows that the winner spared and the sample lacks.
+    if (contrast_.table_weight == 1 || count_ < kTellingHits * contrast_.table_weight) return;
+
+    const auto flawless = [&](const Trial& trial) { return Errors(trial) == 0; };
+    std::set<std::size_t> winners;
+    for (const Trial& trial : wholes) {
+      if (trial.terms.size() == 1 && flawless(trial)) winners.insert(trial.terms[0]);
+    }
+    if (winners.empty()) return;
+    std::ranges::stable_sort(wholes, {}, &Trial::bits);
+    std::vector<Trial> kept;
+    std::size_t pairs = 0;
+    for (Trial& trial : wholes) {
+      const bool spare = trial.terms.size() == 2 && flawless(trial) &&
+                         (winners.contains(trial.terms[0]) || winners.contains(trial.terms[1]));
+      if (trial.terms.size() == 2 ? spare && pairs++ < kSparePairs
+                                  : Errors(trial) <= 2 * contrast_.table_weight)
+        kept.push_back(std::move(trial));
+    }
+    wholes = std::move(kept);
   }
 
   /// For rows that several causes share: conditions that spared nothing, where by chance they

@@ -46,8 +46,7 @@ Finding State(const Scene& scene, const Subject& subject, const Place& place,
   for (const Candidate* candidate : place.conditions) {
     if (candidate->terms.empty()) continue;
     std::vector<Predicate> terms;
-    for (const std::size_t term : candidate->terms)
-      terms.push_back(subject.search.predicates[term]);
+    for (const std::size_t term : candidate->terms) terms.push_back(place.search->predicates[term]);
     if (finding.where.empty()) shown = candidate;
     finding.where.push_back(Describe(terms, scene.fields, scene.show_values));
   }
