@@ -7,6 +7,7 @@ noise: random edits, deletions and appended rows. Every finding is checked by fi
 """
 
 import argparse
+import importlib
 import json
 import random
 import resource
@@ -24,7 +25,7 @@ from typing import Any
 from findings_check import Checker, Rows, Term, select
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "examples"))
-import flights
+flights = importlib.import_module("flights")
 
 NUMBERS = ["dep_delay", "arr_delay", "air_time", "distance", "dep_time", "arr_time"]
 WORDS = ["carrier", "origin", "dest", "tailnum"]
@@ -68,7 +69,12 @@ def draw_fault(rng: random.Random) -> Fault:
         cells("scaled", ["distance"], "×1.609", lambda c: f"{int(c) * 1.609:.2f}"),
         cells("scaled", number, "÷60", lambda c: f"{int(c) / 60:.3f}" if c != "0" else c),
         cells("offset", number, f"-{by}", lambda c: str(int(c) - by)),
-        cells("time_shifted", ["time_hour"], f"shifted by {hours:+} hours", lambda c: shifted(c, hours)),
+        cells(
+            "time_shifted",
+            ["time_hour"],
+            f"shifted by {hours:+} hours",
+            lambda c: shifted(c, hours),
+        ),
         cells("rounded", number, "rounded to a multiple of 10", lambda c: str(round(int(c), -1))),
         cells("truncated", ["tailnum"], f"cut to {length} characters", lambda c: c[:length]),
         cells("nulled", rng.choice([number, word]), "became null", lambda c: ""),
@@ -78,7 +84,9 @@ def draw_fault(rng: random.Random) -> Fault:
         cells("reformatted", word, "became lower case", str.lower),
         cells("reformatted", word, "was padded with spaces", lambda c: c + "  "),
         cells("reformatted", number, "", lambda c: c + ".0"),
-        cells("reformatted", ["time_hour"], "", lambda c: c.replace("T", " ").replace("Z", "+00:00")),
+        cells(
+            "reformatted", ["time_hour"], "", lambda c: c.replace("T", " ").replace("Z", "+00:00")
+        ),
         Fault("swapped_columns", pair),
         Fault("rows_removed", []),
         Fault("duplicated", []),
@@ -135,7 +143,9 @@ def spoil(rng: random.Random, names: list[str], old: Rows, faults: list[Fault], 
         new[i] = row = list(new[i])
         column = rng.choice(noisy)
         nudged = row[column].isdigit() and rng.random() < 0.5
-        row[column] = str(int(row[column]) + rng.randint(1, 30)) if nudged else rng.choice(old)[column]
+        row[column] = (
+            str(int(row[column]) + rng.randint(1, 30)) if nudged else rng.choice(old)[column]
+        )
     copies = Counter(dict.fromkeys(new, 1))
     for fault in faults:
         for i in () if fault.columns else fault.rows:
@@ -146,16 +156,22 @@ def spoil(rng: random.Random, names: list[str], old: Rows, faults: list[Fault], 
     return [new[i] for i in copies.elements()] + appended
 
 
-def is_stated(fault: Fault, findings: list[dict[str, Any]], names: list[str], old: Rows, checker: Checker) -> bool:
+def is_stated(
+    fault: Fault, findings: list[dict[str, Any]], names: list[str], old: Rows, checker: Checker
+) -> bool:
     """Whether a finding has the fault's rule, and a condition for the same rows within 5%."""
     for finding in findings:
-        if finding["kind"] != fault.kind or finding["column"] not in (fault.columns or [None]):
+        if finding["kind"] != fault.kind or (finding["column"] or "") not in (
+            fault.columns or [""]
+        ):
             continue
         if fault.rule not in ("", finding["rule"]):
             continue
         terms = finding["where"][0]["terms"] if finding["where"] else []
         stated = checker.alterable(finding, select(names, old, terms))
-        if len(stated ^ checker.alterable(finding, set(fault.rows))) <= len(fault.rows) / 20 and len(stated) >= 0.9 * checker.surviving(finding, fault.rows):
+        if len(stated ^ checker.alterable(finding, set(fault.rows))) <= len(
+            fault.rows
+        ) / 20 and len(stated) >= 0.9 * checker.surviving(finding, fault.rows):
             return True
     return False
 
@@ -164,9 +180,9 @@ def write(path: Path, names: list[str], rows: Rows) -> None:
     path.write_text("\n".join(map(",".join, [names, *rows])) + "\n")
 
 
-def diff(command: str, folder: Path, *flags: str) -> Any:
+def diff(command: str, folder: Path, *flags: str) -> dict[str, Any]:
     arguments = [command, "diff", "old.csv", "new.csv", "--key", "id", "--format", "json", *flags]
-    return json.loads(subprocess.run(arguments, cwd=folder, capture_output=True).stdout)
+    return dict(json.loads(subprocess.run(arguments, cwd=folder, capture_output=True).stdout))
 
 
 def measure_accuracy(command: str, folder: Path, names: list[str], old: Rows, seeds: range) -> bool:
@@ -184,14 +200,21 @@ def measure_accuracy(command: str, folder: Path, names: list[str], old: Rows, se
         problems = [("false", flaw) for flaw in checker.flaws(report)]
         for fault in faults:
             if not is_stated(fault, findings, names, old, checker):
-                problems.append(("missed", f"{fault.kind} {fault.columns} {fault.rule} {fault.terms} ({len(fault.rows)} rows)"))
+                problems.append(
+                    (
+                        "missed",
+                        f"{fault.kind} {fault.columns} {fault.rule} {fault.terms}",
+                    )
+                )
         for finding in findings:
             counted = finding["kind"] in ("unexplained", "rows_removed") and not finding["where"]
             silent = counted or finding["kind"] == "rows_added"  # An append has its condition.
-            touched = any(finding["column"] in (f.columns or [None]) for f in faults)
+            touched = any((finding["column"] or "") in (f.columns or [""]) for f in faults)
             if not silent and not touched:
                 problems.append(("from noise", finding["text"]))
-        tally.update({"planted": len(faults), "findings": len(findings), "faultless runs": int(not faults)})
+        tally.update(
+            {"planted": len(faults), "findings": len(findings), "faultless runs": int(not faults)}
+        )
         tally.update(label for label, _ in problems)
         for label, text in problems:
             print(f"seed {seed}: {label}: {text}")
@@ -210,16 +233,25 @@ def measure_time(command: str, folder: Path, names: list[str], old: Rows) -> Non
     rng = random.Random(0)
     rows = frozenset(select(names, old, [{"column": "dest", "op": "=", "values": ["SEA"]}]))
     scaled = Fault("scaled", ["distance"], edit=lambda cell: cell + "00", rows=rows)
-    for label, faults, noise in (("one rule", [scaled], 0), ("random edits", [], len(old) // 100)):
-        write(folder / "new.csv", names, spoil(rng, names, old, faults, noise))
-        best = {flags: (1e9, 1e9) for flags in ((), ("--no-findings",))}
+    noisy = spoil(rng, names, old, [], len(old) // 100)
+    by_key = {row[0]: row for row in noisy}
+    cases = {
+        "one rule": spoil(rng, names, old, [scaled], 0),
+        "random edits": [by_key.get(row[0], row) for row in old],
+        "random edits and deletions": noisy,
+    }
+    for label, new in cases.items():
+        write(folder / "new.csv", names, new)
+        best = dict.fromkeys([(), ("--no-findings",)], (1e9, 1e9))
         for flags in list(best) * 7:
             cpu, wall = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.perf_counter()
             diff(command, folder, *flags)
             cpu = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - cpu
             best[flags] = min(best[flags][0], cpu), min(best[flags][1], time.perf_counter() - wall)
         for clock, on, off in zip(("CPU", "wall"), *best.values(), strict=True):
-            print(f"{label}, {clock}: {off:.2f} s without findings, {on:.2f} s with, ×{on / off:.2f}")
+            print(
+                f"{label}, {clock}: {off:.2f} s without findings, {on:.2f} s with, ×{on / off:.2f}"
+            )
 
 
 def main() -> int:

@@ -19,7 +19,7 @@ Alters = Callable[[str], bool]
 
 
 @cache
-def read(cell: str) -> Any:
+def read(cell: str) -> Any:  # noqa: ANN401
     """A number, a time or text."""
     if re.fullmatch(r"-?\d+(\.\d+)?", cell):
         return Decimal(cell)
@@ -65,7 +65,11 @@ def parse_rule(finding: Finding) -> tuple[Fits, Alters]:
     if found := re.fullmatch(r"([×÷])(.+)", rule):
         ratio = Decimal(found[2]) if found[1] == "×" else 1 / Decimal(found[2])
         return between_values(
-            lambda a, b: read(a) != read(b) and abs(read(a) * ratio - read(b)) <= (half_step(b) if loose else 0) + Decimal("1e-12"),
+            lambda a, b: (
+                read(a) != read(b)
+                and abs(read(a) * ratio - read(b))
+                <= (half_step(b) if loose else 0) + Decimal("1e-12")
+            ),
             lambda a: read(a) != 0,
         )
     if re.fullmatch(r"[+-][\d.]+", rule):
@@ -172,9 +176,17 @@ class Checker:
             told = {f["column"] for f in findings if "no known rule" in f["text"]}
             rows = set().union(*(self.left_over(findings, c) for c in set(self.names) - told))
         else:
-            rows = self.explained(finding, column) if finding["rule"] else self.left_over(findings, column)
+            rows = (
+                self.explained(finding, column)
+                if finding["rule"]
+                else self.left_over(findings, column)
+            )
 
-        siblings = [f for f in findings if f is not finding and all(f[k] == finding[k] for k in ("kind", "column", "rule"))]
+        siblings = [
+            f
+            for f in findings
+            if f is not finding and all(f[k] == finding[k] for k in ("kind", "column", "rule"))
+        ]
         if " other row" in text.partition(" as exact")[0]:
             for sibling in siblings:
                 rows = rows - select(self.names, table, sibling["where"][0]["terms"])
@@ -188,7 +200,9 @@ class Checker:
             spared = self.alterable(finding, selected - rows)
             if len(rows - selected) + len(spared) != finding["exceptions"]:
                 return False
-            absolute = terms is conditions[0] and not re.search("exception|would alter|all but", text)
+            absolute = terms is conditions[0] and not re.search(
+                "exception|would alter|all but", text
+            )
             if absolute and selected != rows:
                 return False
         return bool(len(rows) == finding["rows"])
@@ -203,9 +217,9 @@ class Checker:
         for total in report["totals"]:
             at = self.names.index(total["column"])
 
-            def add(rows: Iterable[list[str]], at: int = at) -> Any:
+            def add(rows: Iterable[list[str]], at: int = at) -> Decimal:
                 cells = Counter(row[at] for row in rows)
-                return sum(read(cell) * count for cell, count in cells.items() if cell)
+                return Decimal(sum(read(cell) * count for cell, count in cells.items() if cell))
 
             old, new = add(self.old), add(self.new)
             added = add(self.new[i] for i in self.added | self.copies)

@@ -42,7 +42,9 @@ def in_eu(row):
 def save(pw, stem, rows, form):
     if form == "parquet":
         table = pa.Table.from_pylist(rows)
-        return pw.parquet(f"{stem}.parquet", dict(zip(table.column_names, table.columns, strict=True)))
+        return pw.parquet(
+            f"{stem}.parquet", dict(zip(table.column_names, table.columns, strict=True))
+        )
     if form == "jsonl":
         spell = lambda value: float(value) if isinstance(value, Decimal) else str(value)  # noqa: E731
         return pw.write(f"{stem}.jsonl", "".join(json.dumps(r, default=spell) + "\n" for r in rows))
@@ -88,10 +90,20 @@ RULES = [
     ("nulled", "city", "became null", lambda v: None),
     ("filled", "coupon", "was filled with none", lambda v: v or "none"),
     ("constant", "units", "became 1", lambda v: 1),
-    ("remapped", "city", "remapped (Kyiv → K, Oslo → X)", lambda v: {"Oslo": "X", "Kyiv": "K"}.get(v, v)),
+    (
+        "remapped",
+        "city",
+        "remapped (Kyiv → K, Oslo → X)",
+        lambda v: {"Oslo": "X", "Kyiv": "K"}.get(v, v),
+    ),
     ("reformatted", "name", "became upper case", str.upper),
     ("reformatted", "city", "was padded with spaces", lambda v: v.ljust(8)),
-    ("reformatted", "name", "was mis-decoded (UTF-8 read as Latin-1)", lambda v: v.encode().decode("latin-1")),
+    (
+        "reformatted",
+        "name",
+        "was mis-decoded (UTF-8 read as Latin-1)",
+        lambda v: v.encode().decode("latin-1"),
+    ),
 ]
 
 
@@ -112,13 +124,19 @@ def test_a_rule_is_stated_with_its_condition(pw, form, kind, column, rule, edit)
         ("amount", lambda v: str(v).replace(".", ","), "took a decimal comma"),
         ("units", lambda v: f"{v:05}", "was respelled as the same number"),
         ("at", lambda v: v.strftime("%d/%m/%Y %H:%M:%S"), "was respelled as the same date or time"),
-        ("at", lambda v: v.strftime("%b %d, %Y %H:%M:%S"), "was respelled as the same date or time"),
+        (
+            "at",
+            lambda v: v.strftime("%b %d, %Y %H:%M:%S"),
+            "was respelled as the same date or time",
+        ),
         ("at", lambda v: f"{v}Z", "gained a time zone"),
     ],
 )
 def test_another_spelling_is_reformatting(pw, column, edit, rule):
     old = orders()
-    assert texts(pw, old, edited(old, column, edit)) == [f"{column} {rule} in 600 rows, which is all of them"]
+    assert texts(pw, old, edited(old, column, edit)) == [
+        f"{column} {rule} in 600 rows, which is all of them"
+    ]
 
 
 def test_rounding_is_owned_up_to(pw):
@@ -144,7 +162,10 @@ def test_fields_inside_nested_values(pw, form):
             {
                 "id": r["id"],
                 "to": {"region": r["region"], "city": case(r["city"])},
-                "items": [{"sku": "a", "price": (r["units"] + i) * (factor if in_eu(r) else 1)} for i in range(2)],
+                "items": [
+                    {"sku": "a", "price": (r["units"] + i) * (factor if in_eu(r) else 1)}
+                    for i in range(2)
+                ],
             }
             for r in orders()
         ]
@@ -165,7 +186,10 @@ def test_fields_inside_nested_values(pw, form):
         (lambda r: 200 <= r["id"] <= 349, [("id", "between", ["200", "349"])]),
         (lambda r: r["id"] <= 99, [("id", "<=", ["99"])]),
         (lambda r: r["coupon"] is None, [("coupon", "is null", [])]),
-        (lambda r: in_eu(r) and r["status"] == "paid", [("region", "=", ["EU"]), ("status", "=", ["paid"])]),
+        (
+            lambda r: in_eu(r) and r["status"] == "paid",
+            [("region", "=", ["EU"]), ("status", "=", ["paid"])],
+        ),
     ],
 )
 def test_the_condition_of_removed_rows(pw, count, where, expected):
@@ -189,15 +213,20 @@ def test_exceptions_are_counted_both_ways_beyond_any_sample(pw, form):
     new = edited(old, "units", lambda v: v * 100, lambda r: in_eu(r) != (r["id"] in spared + stray))
     (finding,) = findings(pw, old, new, form=form)
     assert (finding["rows"], finding["exceptions"]) == (differing(old, new), 5)
-    assert finding["text"].endswith("where region = EU (5 exceptions: 2 of them outside it, 3 inside it spared)")
-    assert findings(pw, old, new, "--memory-limit", "16MiB", "--threads", "1", form=form) == [finding]
+    assert finding["text"].endswith(
+        "where region = EU (5 exceptions: 2 of them outside it, 3 inside it spared)"
+    )
+    assert findings(pw, old, new, "--memory-limit", "16MiB", "--threads", "1", form=form) == [
+        finding
+    ]
 
 
 def test_rows_that_a_rule_would_not_alter_are_no_exceptions(pw):
     old = edited(orders(), "units", lambda v: 0, lambda row: row["id"] % 7 == 0)
     new = edited(old, "units", lambda v: v * 10, in_eu)
     assert texts(pw, old, new) == [
-        f"units ×10 in {differing(old, new)} rows, exactly those with region = EU that it would alter"
+        f"units ×10 in {differing(old, new)} rows, "
+        "exactly those with region = EU that it would alter"
     ]
 
 
@@ -250,10 +279,13 @@ def test_duplicates_are_exact_or_conflicting(pw):
     copies = [row for row in old if in_eu(row)]
     for key in (("-k", "id"), ()):
         assert texts(pw, old, copies + old, key=key) == [
-            f"{len(copies)} rows added as exact copies of other rows, for every row with region = EU"
+            f"{len(copies)} rows added as exact copies of other rows, "
+            "for every row with region = EU"
         ]
     rivals = edited(random.Random(1).sample(old, 9), "units", lambda v: v + 1)
-    assert texts(pw, old, rivals + old) == ["9 rows added that repeat a key with conflicting values"]
+    assert texts(pw, old, rivals + old) == [
+        "9 rows added that repeat a key with conflicting values"
+    ]
 
 
 def test_rewriting_rows_that_were_alike_is_not_duplication(pw):
@@ -267,18 +299,29 @@ def test_random_edits_yield_no_rule(pw, seed):
     rng = random.Random(seed)
     old = orders(rng.choice([40, 600, 3000]))
     new = [dict(row) for row in old]
-    columns = rng.sample(["region", "status", "amount", "rate", "units", "at", "name"], seed % 3 + 1)
+    columns = rng.sample(
+        ["region", "status", "amount", "rate", "units", "at", "name"], seed % 3 + 1
+    )
     for row in rng.sample(new, len(new) // rng.choice([3, 8])):
         column = rng.choice(columns)
-        row[column] = row["units"] + rng.randint(-3, 3) if column == "units" else rng.choice(old)[column]
+        row[column] = (
+            row["units"] + rng.randint(-3, 3) if column == "units" else rng.choice(old)[column]
+        )
     (finding,) = findings(pw, old, new)
-    assert (finding["kind"], finding["where"], finding["rows"]) == ("unexplained", [], differing(old, new))
+    assert (finding["kind"], finding["where"], finding["rows"]) == (
+        "unexplained",
+        [],
+        differing(old, new),
+    )
 
 
 def test_two_rows_are_not_a_pattern(pw):
     old = orders()
     new = edited(old, "amount", lambda v: v * 100, lambda row: row["id"] < 2)[:-2]
-    assert texts(pw, old, new) == ["2 rows removed", "amount changed in 2 rows with no pattern found"]
+    assert texts(pw, old, new) == [
+        "2 rows removed",
+        "amount changed in 2 rows with no pattern found",
+    ]
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -289,7 +332,10 @@ def test_totals_are_split_exactly(pw, form):
     totals = report(pw, old, kept + added, form=form)["totals"]
     assert [total["column"] for total in totals] == ["rate", "amount", "units"]
     for total in totals:
-        a, b, gone, came = (sum(Decimal(str(row[total["column"]])) for row in rows) for rows in (old, kept + added, old[:100], added))
+        a, b, gone, came = (
+            sum(Decimal(str(row[total["column"]])) for row in rows)
+            for rows in (old, kept + added, old[:100], added)
+        )
         assert (Decimal(total["old"]), Decimal(total["new"])) == (a, b)
         parts = [Decimal(total[part]["amount"]) for part in ("changed", "added", "removed")]
         assert parts == [b - a - came + gone, came, -gone]
@@ -297,7 +343,12 @@ def test_totals_are_split_exactly(pw, form):
 
 def test_totals_hold_any_width_and_count_what_is_no_number(pw):
     wide = "1" + "0" * 50
-    reply = pw.compare(f"k,v\n1,{wide}1\n2,1e-30\n3,NA\n4,-5\n", f"k,v\n1,{wide}1\n2,-2.50\n3,NA\n4,NA\n", "-k", "k")
+    reply = pw.compare(
+        f"k,v\n1,{wide}1\n2,1e-30\n3,NA\n4,-5\n",
+        f"k,v\n1,{wide}1\n2,-2.50\n3,NA\n4,NA\n",
+        "-k",
+        "k",
+    )
     (total,) = reply.json["totals"]
     assert total["old"] == "9" * 50 + "6." + "0" * 29 + "1"
     assert total["new"] == "9" * 50 + "8.5" + "0" * 29
@@ -306,7 +357,9 @@ def test_totals_hold_any_width_and_count_what_is_no_number(pw):
 
 
 def test_totals_include_what_a_tolerance_let_pass(pw):
-    reply = pw.compare("k,v\n1,1.00\n2,2.00\n", "k,v\n1,1.01\n2,5.00\n", "-k", "k", "--abs-tol", "0.1")
+    reply = pw.compare(
+        "k,v\n1,1.00\n2,2.00\n", "k,v\n1,1.01\n2,5.00\n", "-k", "k", "--abs-tol", "0.1"
+    )
     (total,) = reply.json["totals"]
     assert (total["old"], total["new"], total["changed"]["amount"]) == ("3.00", "6.01", "3.00")
     assert total["within_tolerance"] == {"rows": 1, "amount": "0.01"}
@@ -328,6 +381,20 @@ def test_no_values_leaks_none(pw, form):
     assert [text for text in ("SECRET", "31337", "31,337", "2025", "Oslo") if text in out] == []
 
 
+def test_no_values_hides_the_keys_of_maps(pw):
+    old, new = ([{"id": i, "by": {"SECRET": i * k}} for i in range(1, 50)] for k in (1, 100))
+    assert texts(pw, old, new, "--no-values", form="jsonl") == [
+        "by.… scaled in 49 rows, which is all of them"
+    ]
+
+
+def test_values_that_happen_to_recur_are_no_remapping(pw):
+    old = orders()
+    assert texts(pw, old, edited(old, "units", lambda v: v * v + 1)) == [
+        "units changed by no known rule in 600 rows, which is all of them"
+    ]
+
+
 def test_findings_can_be_turned_off(pw):
     old = orders()
     found = report(pw, old, edited(old, "amount", lambda v: v * 100), "--no-findings")
@@ -345,6 +412,12 @@ def test_a_limit_that_only_findings_exceed_leaves_the_verdict(pw):
 def test_snapshots_with_values_have_findings(pw):
     old = orders(9000)
     new = edited(old, "amount", lambda v: v * 100, in_eu)
-    ids = [pw.scan(save(pw, "t", rows, "csv"), "--retain", "value").snapshot["id"] for rows in (old, new)]
+    ids = [
+        pw.scan(save(pw, "t", rows, "csv"), "--retain", "value").snapshot["id"]
+        for rows in (old, new)
+    ]
     (finding,) = pw.diff(*ids, "-k", "id").json["findings"]
-    assert finding["text"] == f"amount ×100 in {differing(old, new):,} rows, exactly those with region = EU"
+    assert (
+        finding["text"]
+        == f"amount ×100 in {differing(old, new):,} rows, exactly those with region = EU"
+    )

@@ -25,6 +25,7 @@ def test_the_text_report(pw, pair):
         "  old  a.csv  4 rows  csv, delimiter ',', utf-8\n"
         "  new  b.csv  4 rows  csv, delimiter ',', utf-8\n"
         "  strict profile; key id\n\n"
+        "Totals\n  sum(price)  9.50 → 7.75\n    +0.25  1 changed row\n    -2.00  1 removed row\n\n"
         "Changes by column\n  price  1 row  33.3%\n\n"
         "Duplicate keys\n"
         "  old  1 key in 2 rows: id=3 (2 rows)\n"

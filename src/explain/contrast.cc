@@ -149,6 +149,27 @@ std::vector<Predicate> Contrast::Suggest(FieldId field) const {
   return predicates;
 }
 
+bool Contrast::Clusters(FieldId field) const {
+  constexpr std::size_t kStretches = 16;
+  const auto scale = ScaleOf(examples.rows(), field);
+  if (!scale) return false;
+  const std::vector<Entry>& ours = examples.By(field, *scale);
+  const std::vector<Entry>& all = table.By(field, *scale);
+  const auto share = [](const std::vector<Entry>& order, long double low, long double high,
+                        const Rows& of) {
+    const auto rows = std::ranges::upper_bound(order, high, {}, &Entry::rank) -
+                      std::ranges::lower_bound(order, low, {}, &Entry::rank);
+    return static_cast<double>(rows) / static_cast<double>(of.size() + 1);
+  };
+  for (std::size_t i = 0; i < kStretches; ++i) {
+    const long double low = ours[(ours.size() - 1) * i / kStretches].rank;
+    const long double high = ours[(ours.size() - 1) * (i + 1) / kStretches].rank;
+    if (share(ours, low, high, examples.rows()) > 2 * share(all, low, high, table.rows()))
+      return true;
+  }
+  return false;
+}
+
 std::vector<Predicate> Contrast::BestRange(FieldId field, const RowSet& among_examples,
                                            const RowSet& among_spared) const {
   const auto scale = ScaleOf(examples.rows(), field);

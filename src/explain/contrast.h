@@ -42,6 +42,8 @@ struct Contrast {
 
   /// Tests of the field that all or most examples pass, and tests for its commonest values.
   std::vector<Predicate> Suggest(FieldId field) const;
+  /// Whether some stretch of the field's values holds clearly more than its share of the examples.
+  bool Clusters(FieldId field) const;
   /// The range that best parts these examples from these spared rows, in each way of putting it.
   std::vector<Predicate> BestRange(FieldId field, const RowSet& among_examples,
                                    const RowSet& among_spared) const;

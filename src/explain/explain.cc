@@ -68,7 +68,7 @@ void CountAll(const Scene& scene, const Sides<Operand>& operands, std::vector<Su
 void Explain(const Sides<Operand>& operands, const DiffOptions& options, Comparison& comparison) {
   DiffResult& result = comparison.result;
   const Background& background = BackgroundOf(*comparison.rows);
-  Fields fields(comparison.rows->columns(), background.profiles);
+  Fields fields(comparison.rows->columns(), background.profiles, options.show_values);
   const Scene scene{result, *comparison.rows,     background,
                     fields, options.memory_limit, options.show_values};
   Subjects subjects = FindSubjects(scene);

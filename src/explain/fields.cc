@@ -31,8 +31,9 @@ bool Field::repeated() const {
   return std::ranges::any_of(path, [](const auto& step) { return !step; });
 }
 
-Fields::Fields(const std::vector<AlignedColumn>& columns, const std::vector<Profile>& profiles)
-    : column_count_(profiles.size()) {
+Fields::Fields(const std::vector<AlignedColumn>& columns, const std::vector<Profile>& profiles,
+               bool show_keys)
+    : column_count_(profiles.size()), show_keys_(show_keys) {
   for (FieldId id = 0; id < column_count_; ++id) {
     const AlignedColumn& column = columns[id];
     fields_.push_back(
@@ -46,7 +47,7 @@ FieldId Fields::At(FieldId column, const Path& path) {
   if (nested_.size() == kMostNested) return column;
   Field field = fields_[column];
   field.path = path;
-  for (const auto& step : path) field.name += step ? "." + *step : "[]";
+  for (const auto& step : path) field.name += !step ? "[]" : show_keys_ ? "." + *step : ".…";
   fields_.push_back(std::move(field));
   return nested_[{column, path}] = fields_.size() - 1;
 }
@@ -107,7 +108,7 @@ std::vector<const Value*> Follow(const Value& value, const Path& path) {
     std::vector<const Value*> next;
     for (const Value* outer : reached) {
       if (step) {
-        next.push_back(&Member(*outer, *step));
+        next.push_back(&Member(*outer, step.value_or("")));
       } else if (outer->kind == Kind::kList) {
         for (const Value& item : outer->items) next.push_back(&item);
       }

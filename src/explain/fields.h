@@ -32,7 +32,9 @@ struct Field {
 /// The fields of a comparison. Nested ones are added as they are met, up to a bound.
 class Fields {
  public:
-  Fields(const std::vector<AlignedColumn>& columns, const std::vector<Profile>& profiles);
+  /// The keys of a map may be data, so without `show_keys` they are left out of names.
+  Fields(const std::vector<AlignedColumn>& columns, const std::vector<Profile>& profiles,
+         bool show_keys);
 
   const Field& operator[](FieldId id) const { return fields_[id]; }
   std::size_t size() const { return fields_.size(); }
@@ -52,6 +54,7 @@ class Fields {
 
   std::deque<Field> fields_;
   std::size_t column_count_;
+  bool show_keys_;
   std::map<std::pair<FieldId, Path>, FieldId> nested_;
 };
 

@@ -41,6 +41,7 @@ std::vector<const Candidate*> BestWholes(const Subject& subject) {
     return std::max(search.population, static_cast<double>(subject.count + candidate.misses));
   };
   std::vector<const Candidate*> ranked;
+  ranked.reserve(search.wholes.size());
   for (const Candidate& candidate : search.wholes) ranked.push_back(&candidate);
   std::ranges::stable_sort(ranked, {}, [&](const Candidate* candidate) {
     // Exceptions cost a reader more than their bits.

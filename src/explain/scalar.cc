@@ -68,6 +68,28 @@ inline Scalar FromText(std::string_view text) {
   return {first == 1 ? -digits : digits, -places, Kind::kNumber};
 }
 
+/// FromText for up to eight digits after an optional minus, all at once: a loop over so few would
+/// mispredict its end in most cells. Nine bytes must be readable at `text`.
+inline bool ReadShortInteger(std::string_view text, Scalar& scalar) {
+  constexpr std::uint64_t kOnes = 0x0101010101010101;
+  const std::size_t sign = *text.data() == '-' ? 1 : 0;
+  const std::size_t length = text.size() - sign;
+  if (length - 1 >= 8) return false;
+  std::uint64_t word = 0;
+  std::memcpy(&word, text.data() + sign, sizeof word);
+  word ^= kOnes * '0';
+  const std::uint64_t leading_zero =
+      static_cast<std::uint64_t>((word & 0xff) == 0) & static_cast<std::uint64_t>(length > 1);
+  word <<= 8 * (8 - length);
+  if ((((word | (word + kOnes * 6)) & kOnes * 0xf0) | leading_zero) != 0) return false;
+  word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+  word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+  const auto size = static_cast<std::int64_t>((word * 10'000 + (word >> 32)) & 0xffffffff);
+  scalar.whole = size * (1 - 2 * static_cast<std::int64_t>(sign));
+  scalar.kind = Kind::kNumber;
+  return true;
+}
+
 /// A decimal of up to 15 digits that reads back as the double is equal to its shortest one.
 /// `places` carries what sufficed for the cells before.
 Scalar FromDouble(double real, int& places) {
@@ -97,6 +119,29 @@ template <typename T>
 std::vector<Scalar> Integers(const arrow::Array& array) {
   const T* values = array.data()->GetValues<T>(1);
   return Each(array, [&](std::int64_t row) { return Scalar{values[row], 0, Kind::kNumber}; });
+}
+
+Scalar FromJson(std::string_view json) {
+  if (json == "null") return {};
+  if (!json.starts_with('"')) return FromText(json);
+  return json.find('\\') == std::string_view::npos ? FromText(json.substr(1, json.size() - 2))
+                                                   : ScalarOf(JsonCellValue(json));
+}
+
+std::vector<Scalar> Strings(const arrow::BinaryArray& strings, bool json) {
+  const std::int64_t rows = strings.length();
+  std::vector<Scalar> scalars(rows);
+  if (rows == 0) return scalars;
+  const std::int32_t* offsets = strings.raw_value_offsets();
+  const auto* data = reinterpret_cast<const char*>(strings.raw_data());
+  const bool dense = strings.null_count() == 0;
+  for (std::int64_t row = 0; row < rows; ++row) {
+    if (!dense && strings.IsNull(row)) continue;
+    const std::string_view text(data + offsets[row], offsets[row + 1] - offsets[row]);
+    if (offsets[rows] - offsets[row] > 8 && ReadShortInteger(text, scalars[row])) continue;
+    scalars[row] = json ? FromJson(text) : FromText(text);
+  }
+  return scalars;
 }
 
 }  // namespace
@@ -148,18 +193,9 @@ std::vector<Scalar> ReadScalars(const arrow::Field& field, const ArrayPtr& array
         return fits ? Scalar{narrow, -scale, Kind::kNumber} : slowly(row);
       });
     }
-    case arrow::Type::STRING: {
-      const auto& strings = static_cast<const arrow::BinaryArray&>(*array);
-      const bool json = EncodingOf(field) == Encoding::kJson;
-      return Each(*array, [&](std::int64_t row) {
-        const std::string_view text = strings.GetView(row);
-        if (!json) return FromText(text);
-        if (text == "null") return Scalar();
-        if (!text.starts_with('"')) return FromText(text);
-        return text.find('\\') == std::string_view::npos ? FromText(text.substr(1, text.size() - 2))
-                                                         : slowly(row);
-      });
-    }
+    case arrow::Type::STRING:
+      return Strings(static_cast<const arrow::BinaryArray&>(*array),
+                     EncodingOf(field) == Encoding::kJson);
     default:
       return Each(*array, slowly);
   }

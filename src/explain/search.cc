@@ -129,8 +129,13 @@ class Searcher {
     partners.resize(std::min(partners.size(), kMostPartners));
     partners.push_back(everything_);
     for (const Trial& partner : partners) {
-      for (const FieldId field : fields_)
-        Add(contrast_.BestRange(field, partner.examples, partner.table & contrast_.spared));
+      const RowSet spared = partner.table & contrast_.spared;
+      // A range for so few of the rows would have to be a narrow one.
+      const bool sparse = partner.terms.empty() && 4 * count_ < partner.misses;
+      for (const FieldId field : fields_) {
+        if (!sparse || contrast_.Clusters(field))
+          Add(contrast_.BestRange(field, partner.examples, spared));
+      }
     }
   }
 

@@ -46,6 +46,7 @@ Finding State(const Scene& scene, const Subject& subject, const Place& place,
   for (const Candidate* candidate : place.conditions) {
     if (candidate->terms.empty()) continue;
     std::vector<Predicate> terms;
+    terms.reserve(candidate->terms.size());
     for (const std::size_t term : candidate->terms) terms.push_back(place.search->predicates[term]);
     if (finding.where.empty()) shown = candidate;
     finding.where.push_back(Describe(terms, scene.fields, scene.show_values));
@@ -74,6 +75,8 @@ Finding State(const Scene& scene, const Subject& subject, const Place& place,
   } else {
     finding.text += Where(place, *shown, condition);
   }
+  if (subject.kind == FindingKind::kRowsAdded && !subject.aside->newer.empty())
+    finding.text += ", duplicates aside";
   if (!subject.field && !condition.empty()) finding.brief += " where " + condition;
   return finding;
 }

@@ -56,6 +56,7 @@ class SubjectFinder {
     std::map<std::string, std::uint64_t> by_name;
     for (const auto& [name, count] : scene_.result.columns) by_name[name] = count.value_or(0);
     std::vector<std::uint64_t> counts;
+    counts.reserve(scene_.fields.column_count());
     for (FieldId id = 0; id < scene_.fields.column_count(); ++id)
       counts.push_back(by_name[scene_.fields[id].name]);
     scene_.rows.ForEach([&](const RowBlock& block) {
@@ -92,6 +93,7 @@ class SubjectFinder {
     const std::uint64_t most_fields =
         std::clamp<std::uint64_t>(scene_.memory_bytes / 4 / (sizes_.older / 2 + 1), 4, 256);
     std::vector<FieldId> waiting;
+    waiting.reserve(rows.size());
     for (const auto& [field, list] : rows) waiting.push_back(field);
     if (waiting.size() > most_fields) {
       std::ranges::stable_sort(waiting, std::greater(),

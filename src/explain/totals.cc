@@ -33,12 +33,16 @@ bool IsNumeric(const Rows& rows, FieldId field) {
 void Totals::Part::Add(const Rows& from, FieldId field) {
   const std::vector<Scalar>& scalars = from.Scalars(field);
   std::array<__int128_t, 10> by_places{};  // Which spares most cells the search for their exponent.
+  __int128_t integers = 0;
   int most_places = 0;
   std::uint64_t missing = 0;
   std::uint64_t others = 0;
   for (std::size_t row = 0; row < scalars.size(); ++row) {
     const Scalar& scalar = scalars[row];
-    if (scalar.kind == Kind::kNumber && scalar.part <= 0 && -scalar.part < std::ssize(by_places)) {
+    if (scalar.kind == Kind::kNumber && scalar.part == 0) {
+      integers += scalar.whole;
+    } else if (scalar.kind == Kind::kNumber && scalar.part < 0 &&
+               -scalar.part < std::ssize(by_places)) {
       by_places[-scalar.part] += scalar.whole;
       most_places = std::max(most_places, -scalar.part);
     } else if (scalar.kind == Kind::kNumber) {
@@ -49,6 +53,7 @@ void Totals::Part::Add(const Rows& from, FieldId field) {
       ++(scalar.kind == Kind::kMissing ? missing : others);
     }
   }
+  by_places[0] = integers;
   for (int places = 0; places <= most_places; ++places) sum.Add(by_places.at(places), -places);
   rows += scalars.size();
   numbers += scalars.size() - missing - others;

@@ -38,6 +38,7 @@ std::vector<Entry> Majorities(const Evidence& evidence) {
 /// has no flaw.
 void DropUnproven(std::vector<Entry>& entries, std::size_t all_edits) {
   constexpr std::size_t kLongTable = 8;
+  constexpr std::size_t kAmpleEdits = 12;  // For each entry.
   std::size_t proven = 0;
   std::size_t proven_edits = 0;
   std::size_t edits = 0;
@@ -48,6 +49,8 @@ void DropUnproven(std::vector<Entry>& entries, std::size_t all_edits) {
     proven_edits += entry.edits;
   }
   if (proven < kLongTable || edits < all_edits || 2 * proven_edits < edits) entries.resize(proven);
+  // Whatever is done to every value is a remapping of the few that happen to recur.
+  if (3 * proven_edits < all_edits && proven_edits < kAmpleEdits * proven) entries.clear();
 }
 
 std::string Phrase(std::vector<Entry> entries) {

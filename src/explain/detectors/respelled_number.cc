@@ -10,13 +10,13 @@ std::optional<Decimal> Written(const Cell& cell, char point) {
   std::string_view text = cell.text;
   std::string plain = text.starts_with('-') ? "-" : "";
   if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
-  if (text.empty() || !(IsDigit(text[0]) || text[0] == point)) return std::nullopt;
+  if (text.empty() || (!IsDigit(text[0]) && text[0] != point)) return std::nullopt;
   const std::size_t end = std::min(text.find(point), text.size());
   std::string digits;
   for (std::size_t i = 0; i < end; ++i) {
     const bool separator = i > 0 && (end - i) % 4 == 0 &&
                            std::string_view(",. '_").find(text[i]) != std::string_view::npos;
-    if (!separator && !(digits.empty() && text[i] == '0')) digits += text[i];
+    if (!separator && (!digits.empty() || text[i] != '0')) digits += text[i];
   }
   plain += digits.empty() ? "0" : digits;
   if (end + 1 < text.size()) plain += "." + std::string(text.substr(end + 1));
