@@ -72,9 +72,8 @@ class Teller {
 
   void TellRule(const Subject& subject, FieldId field, const Rule& rule,
                 const std::vector<Place>& places) {
-    const bool placed = !places[0].conditions.empty() && !places.back().conditions.empty();
     const std::uint64_t fresh = Overlap(subject.rows, open_.at(field));
-    if (!(subject.evident || placed) || fresh < kFewestRows) return;
+    if ((!subject.evident && !IsPlaced(places)) || fresh < kFewestRows) return;
     Tell(subject, places);
     for (const FieldId closed : {field, rule.partner.value_or(field)})
       open_.at(closed) = open_.at(closed) - subject.rows;

@@ -28,6 +28,13 @@ constexpr std::size_t kTellingValues = 5;
 
 Scored Score(Rule rule, const Evidence& evidence) {
   Scored scored{std::move(rule)};
+  // Most rules fit nothing, which a part of the edits is enough to show.
+  constexpr std::size_t kEditsTriedFirst = 128;
+  const std::size_t size = evidence.edits.size();
+  bool fits = false;
+  for (std::size_t i = 0; i < size && !fits; i += 1 + size / kEditsTriedFirst)
+    fits = scored.rule.explains(evidence.edits[i]);
+  if (!fits) return scored;
   std::unordered_set<CellHash> values;
   for (const Edit& edit : evidence.edits) {
     if (!scored.rule.explains(edit)) continue;

@@ -57,7 +57,7 @@ class Searcher {
     wholes.resize(std::min(wholes.size(), kMostWholes));
     for (const Trial& trial : wholes) search_.wholes.push_back({trial.terms, trial.bits});
     const auto close = [&](const Trial& trial) { return Errors(trial) <= count_ / 50; };
-    if (std::ranges::none_of(wholes, close)) ChooseParts();
+    if (MayHaveParts() && std::ranges::none_of(wholes, close)) ChooseParts();
   }
 
  private:
@@ -76,6 +76,8 @@ class Searcher {
   }
 
   double Errors(const Trial& trial) const { return std::round(count_ - trial.hits + trial.misses); }
+  /// Edits that may be chance have to be selected whole to be worth telling.
+  bool MayHaveParts() const { return !subject_.field || subject_.evident; }
   bool IsWide(const Trial& trial) const { return trial.hits >= 0.85 * count_; }
   bool IsNarrowing(const Trial& trial) const { return trial.misses <= 0.95 * everything_.misses; }
   /// With room for the luck of the sample.
@@ -106,7 +108,8 @@ class Searcher {
     for (Predicate& test : predicates) {
       if (IsIdle(test) || std::ranges::count(search_.predicates, test) > 0) continue;
       RowSet examples = contrast_.examples.Estimate(test);
-      if (10 * SizeOf(examples) < contrast_.examples.rows().size()) continue;
+      if (10 * SizeOf(examples) < (MayHaveParts() ? 1 : 8) * contrast_.examples.rows().size())
+        continue;
       Trial trial = Measured(
           {{search_.predicates.size()}, 0, std::move(examples), contrast_.table.Estimate(test)});
       if (trial.others > 0 && trial.others == everything_.others) continue;

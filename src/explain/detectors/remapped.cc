@@ -50,7 +50,7 @@ void DropUnproven(std::vector<Entry>& entries, std::size_t all_edits) {
   }
   if (proven < kLongTable || edits < all_edits || 2 * proven_edits < edits) entries.resize(proven);
   // Whatever is done to every value is a remapping of the few that happen to recur.
-  if (3 * proven_edits < all_edits && proven_edits < kAmpleEdits * proven) entries.clear();
+  if (3 * proven_edits < 2 * all_edits && proven_edits < kAmpleEdits * proven) entries.clear();
 }
 
 std::string Phrase(std::vector<Entry> entries) {
