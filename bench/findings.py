@@ -7,6 +7,7 @@ noise: random edits, deletions and appended rows. Every finding is checked by fi
 """
 
 import argparse
+import importlib
 import json
 import random
 import resource
@@ -24,7 +25,7 @@ from typing import Any
 from findings_check import Checker, Rows, Term, select
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "examples"))
-import flights
+flights = importlib.import_module("flights")
 
 NUMBERS = ["dep_delay", "arr_delay", "air_time", "distance", "dep_time", "arr_time"]
 WORDS = ["carrier", "origin", "dest", "tailnum"]
@@ -160,7 +161,9 @@ def is_stated(
 ) -> bool:
     """Whether a finding has the fault's rule, and a condition for the same rows within 5%."""
     for finding in findings:
-        if finding["kind"] != fault.kind or finding["column"] not in (fault.columns or [None]):
+        if finding["kind"] != fault.kind or (finding["column"] or "") not in (
+            fault.columns or [""]
+        ):
             continue
         if fault.rule not in ("", finding["rule"]):
             continue
@@ -177,9 +180,9 @@ def write(path: Path, names: list[str], rows: Rows) -> None:
     path.write_text("\n".join(map(",".join, [names, *rows])) + "\n")
 
 
-def diff(command: str, folder: Path, *flags: str) -> Any:
+def diff(command: str, folder: Path, *flags: str) -> dict[str, Any]:
     arguments = [command, "diff", "old.csv", "new.csv", "--key", "id", "--format", "json", *flags]
-    return json.loads(subprocess.run(arguments, cwd=folder, capture_output=True).stdout)
+    return dict(json.loads(subprocess.run(arguments, cwd=folder, capture_output=True).stdout))
 
 
 def measure_accuracy(command: str, folder: Path, names: list[str], old: Rows, seeds: range) -> bool:
@@ -200,15 +203,13 @@ def measure_accuracy(command: str, folder: Path, names: list[str], old: Rows, se
                 problems.append(
                     (
                         "missed",
-                        f"{fault.kind} {fault.columns} {fault.rule} {fault.terms} ({len(fault.rows)} rows)",
+                        f"{fault.kind} {fault.columns} {fault.rule} {fault.terms}",
                     )
                 )
         for finding in findings:
-            silent = (
-                finding["kind"] in ("unexplained", "rows_added", "rows_removed")
-                and not finding["where"]
-            )
-            touched = any(finding["column"] in (f.columns or [None]) for f in faults)
+            counted = finding["kind"] in ("unexplained", "rows_removed") and not finding["where"]
+            silent = counted or finding["kind"] == "rows_added"  # An append has its condition.
+            touched = any((finding["column"] or "") in (f.columns or [""]) for f in faults)
             if not silent and not touched:
                 problems.append(("from noise", finding["text"]))
         tally.update(
@@ -232,9 +233,16 @@ def measure_time(command: str, folder: Path, names: list[str], old: Rows) -> Non
     rng = random.Random(0)
     rows = frozenset(select(names, old, [{"column": "dest", "op": "=", "values": ["SEA"]}]))
     scaled = Fault("scaled", ["distance"], edit=lambda cell: cell + "00", rows=rows)
-    for label, faults, noise in (("one rule", [scaled], 0), ("random edits", [], len(old) // 100)):
-        write(folder / "new.csv", names, spoil(rng, names, old, faults, noise))
-        best = {flags: (1e9, 1e9) for flags in ((), ("--no-findings",))}
+    noisy = spoil(rng, names, old, [], len(old) // 100)
+    by_key = {row[0]: row for row in noisy}
+    cases = {
+        "one rule": spoil(rng, names, old, [scaled], 0),
+        "random edits": [by_key.get(row[0], row) for row in old],
+        "random edits and deletions": noisy,
+    }
+    for label, new in cases.items():
+        write(folder / "new.csv", names, new)
+        best = dict.fromkeys([(), ("--no-findings",)], (1e9, 1e9))
         for flags in list(best) * 7:
             cpu, wall = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.perf_counter()
             diff(command, folder, *flags)

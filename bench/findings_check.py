@@ -19,7 +19,7 @@ Alters = Callable[[str], bool]
 
 
 @cache
-def read(cell: str) -> Any:
+def read(cell: str) -> Any:  # noqa: ANN401
     """A number, a time or text."""
     if re.fullmatch(r"-?\d+(\.\d+)?", cell):
         return Decimal(cell)
@@ -217,9 +217,9 @@ class Checker:
         for total in report["totals"]:
             at = self.names.index(total["column"])
 
-            def add(rows: Iterable[list[str]], at: int = at) -> Any:
+            def add(rows: Iterable[list[str]], at: int = at) -> Decimal:
                 cells = Counter(row[at] for row in rows)
-                return sum(read(cell) * count for cell, count in cells.items() if cell)
+                return Decimal(sum(read(cell) * count for cell, count in cells.items() if cell))
 
             old, new = add(self.old), add(self.new)
             added = add(self.new[i] for i in self.added | self.copies)

@@ -142,7 +142,7 @@ def test_another_spelling_is_reformatting(pw, column, edit, rule):
 def test_rounding_is_owned_up_to(pw):
     old = orders()
     exact, rounded = (edited(old, "amount", lambda v, p=p: round(v / 8, p)) for p in (5, 2))
-    assert texts(pw, old, exact)[0].startswith("amount ×0.125 in 600")
+    assert texts(pw, old, exact)[0].startswith("amount ÷8 in 600")
     assert "within rounding in 600" in texts(pw, old, rounded)[0]
 
 
@@ -225,7 +225,8 @@ def test_rows_that_a_rule_would_not_alter_are_no_exceptions(pw):
     old = edited(orders(), "units", lambda v: 0, lambda row: row["id"] % 7 == 0)
     new = edited(old, "units", lambda v: v * 10, in_eu)
     assert texts(pw, old, new) == [
-        f"units ×10 in {differing(old, new)} rows, exactly those with region = EU that it would alter"
+        f"units ×10 in {differing(old, new)} rows, "
+        "exactly those with region = EU that it would alter"
     ]
 
 
@@ -278,7 +279,8 @@ def test_duplicates_are_exact_or_conflicting(pw):
     copies = [row for row in old if in_eu(row)]
     for key in (("-k", "id"), ()):
         assert texts(pw, old, copies + old, key=key) == [
-            f"{len(copies)} rows added as exact copies of other rows, for every row with region = EU"
+            f"{len(copies)} rows added as exact copies of other rows, "
+            "for every row with region = EU"
         ]
     rivals = edited(random.Random(1).sample(old, 9), "units", lambda v: v + 1)
     assert texts(pw, old, rivals + old) == [
@@ -377,6 +379,20 @@ def test_no_values_leaks_none(pw, form):
     out = pw("diff", "old.csv", "new.csv", "-k", "id", "--no-values", "--format", form).out
     assert "region = …" in out or "region = \\u2026" in out
     assert [text for text in ("SECRET", "31337", "31,337", "2025", "Oslo") if text in out] == []
+
+
+def test_no_values_hides_the_keys_of_maps(pw):
+    old, new = ([{"id": i, "by": {"SECRET": i * k}} for i in range(1, 50)] for k in (1, 100))
+    assert texts(pw, old, new, "--no-values", form="jsonl") == [
+        "by.… scaled in 49 rows, which is all of them"
+    ]
+
+
+def test_values_that_happen_to_recur_are_no_remapping(pw):
+    old = orders()
+    assert texts(pw, old, edited(old, "units", lambda v: v * v + 1)) == [
+        "units changed by no known rule in 600 rows, which is all of them"
+    ]
 
 
 def test_findings_can_be_turned_off(pw):

@@ -55,9 +55,10 @@ void ProveAppend(const Sides<Operand>& operands, DiffResult& diff) {
   if (diff.ordered) diff.reordered = false;
 }
 
-/// Counts repeated keys, or without a key, repeated rows. Where the baseline kept no rows, they have
-/// been shown to be the first ones of the table.
-Sides<DuplicateCounts> CountRepeats(const Sides<Operand>& operands, const DiffOptions& options, const DiffResult& diff) {
+/// Counts repeated keys, or without a key, repeated rows. Where the baseline kept no rows, they
+/// have been shown to be the first ones of the table.
+Sides<DuplicateCounts> CountRepeats(const Sides<Operand>& operands, const DiffOptions& options,
+                                    const DiffResult& diff) {
   RowJoin join(true, options.memory_limit, 0);
   const HashPlan plan = SharedPlan(diff);
   const Operand& older = operands.older;
@@ -81,7 +82,8 @@ void FindDoubleLoad(const Sides<Operand>& operands, const DiffOptions& options, 
   const std::uint64_t copies = (newer.rows - newer.keys) - (older.rows - older.keys);
   if (diff.key.empty() && older.keys > 0 && 2 * copies <= RowsAffected(diff)) return;
   diff.duplicates = {DuplicateKeys{older.keys, older.rows}, DuplicateKeys{newer.keys, newer.rows}};
-  if (diff.key.empty() && copies > 0) diff.notes.emplace_back("Some of the added rows are exact copies.");
+  if (diff.key.empty() && copies > 0)
+    diff.notes.emplace_back("Some of the added rows are exact copies.");
 }
 
 /// Takes another look at the data where the comparison alone does not settle what is allowed.
@@ -90,7 +92,8 @@ void Scrutinize(const Sides<Operand>& operands, const DiffOptions& options, Sour
   if (diff.verdict != Verdict::kDifferent) return;
   try {
     if (Judge(diff, check.allowed) == CheckStatus::kUnknown) ProveAppend(operands, diff);
-    if (Judge(diff, check.allowed) == CheckStatus::kAllowed && diff.rows.added > 0U && !diff.duplicates.newer) {
+    if (Judge(diff, check.allowed) == CheckStatus::kAllowed && diff.rows.added > 0U &&
+        !diff.duplicates.newer) {
       FindDoubleLoad(operands, options, diff);
     }
   } catch (const Error& error) {
@@ -115,7 +118,9 @@ CheckResult Check(const Workspace& workspace, const CheckRequest& request) {
                 Suggest(name, config.SourceNames()));
   }
   const Moment baseline(workspace, request.against, true);
-  if (baseline.is_home()) throw Error(Reason::kInvalidArgument, request.against + " holds the current data, so it is no baseline");
+  if (baseline.is_home())
+    throw Error(Reason::kInvalidArgument,
+                request.against + " holds the current data, so it is no baseline");
   CheckResult result{.against = request.against};
   for (const auto& name : names) {
     const SourceConfig& source = *config.Find(name);

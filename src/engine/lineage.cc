@@ -31,7 +31,6 @@ Imported LoadImported(const Store& store) {
   return text ? Imported::Deserialize(*text, store.root() + "/lineage.json") : Imported();
 }
 
-
 std::map<std::string, std::string> HashCode(const SourceConfig& source, const fs::path& folder) {
   std::map<std::string, std::string> digests;
   for (const auto& pattern : source.code) {
@@ -49,7 +48,8 @@ std::map<std::string, std::string> HashCode(const SourceConfig& source, const fs
   return digests;
 }
 
-/// The files of a folder, but for prose and settings. That of dbt also holds much else, so only two are taken from it.
+/// The files of a folder, but for prose and settings. That of dbt also holds much else, so only two
+/// are taken from it.
 std::vector<Part> FilesToImport(const std::string& path) {
   if (fs::is_directory(path) && IdentityOf(fs::path(path) / "manifest.json")) {
     auto parts = ListParts(fs::path(path) / "manifest.json").parts;
@@ -59,7 +59,8 @@ std::vector<Part> FilesToImport(const std::string& path) {
   }
   auto parts = ListParts(path).parts;
   std::erase_if(parts, [](const Part& part) {
-    return !part.relative.empty() && Contains({".txt", ".md", ".rst", ".yml", ".yaml"}, ExtensionOf(part.path));
+    return !part.relative.empty() &&
+           Contains({".txt", ".md", ".rst", ".yml", ".yaml"}, ExtensionOf(part.path));
   });
   return parts;
 }

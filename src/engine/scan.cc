@@ -49,7 +49,8 @@ class Capturer {
       snapshot.retained = std::move(captured.retained);
       snapshot.description.schema.ordered |= criteria_.ordered;
       for (const auto& [file, digest] : source_.lineage.code_files) {
-        if (digest == kMissingCode) notes_.push_back(fmt::format("Its code, {}, was not found.", file));
+        if (digest == kMissingCode)
+          notes_.push_back(fmt::format("Its code, {}, was not found.", file));
       }
       for (const auto& note : notes_) snapshot.description.reading.Note(note);
     } catch (...) {

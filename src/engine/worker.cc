@@ -36,8 +36,9 @@ PassResult Worker::Run(const Pass& pass, const PassSinks& sinks) {
   const Limits limits = WithDeadline(dataset_);
   if (!child_) {
     // Arrow's default allocator reserves far more than it uses, which the limit would count.
-    child_ = std::make_unique<ChildProcess>(WorkerPath(), std::vector<std::string>{"ARROW_DEFAULT_MEMORY_POOL=system"},
-                   dataset_.copy.get());
+    child_ = std::make_unique<ChildProcess>(
+        WorkerPath(), std::vector<std::string>{"ARROW_DEFAULT_MEMORY_POOL=system"},
+        dataset_.copy.get());
   }
   try {
     return Converse(pass, sinks, limits);

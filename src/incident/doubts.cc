@@ -71,7 +71,8 @@ void ListDoubts(const Inquiry& inquiry) {
         unknown_code ? "a code change in a step whose input also changed"
                      : "a fault of its own in a step whose input also changed");
   }
-  if (derived_origin) result.not_ruled_out.emplace_back("a step catching up with an earlier change in its input");
+  if (derived_origin)
+    result.not_ruled_out.emplace_back("a step catching up with an earlier change in its input");
   if (!partly_compared.empty() && !result.incidents.empty()) {
     result.not_ruled_out.push_back(
         fmt::format("a change in {} that is ignored or within tolerance", Listed(partly_compared)));

@@ -15,7 +15,9 @@ namespace fs = std::filesystem;
 
 std::string CompiledName(const std::string& id) { return "compiled code of " + id; }
 
-bool Failed(const DbtResult& result) { return Contains({"error", "skipped", "fail", "partial success"}, result.status); }
+bool Failed(const DbtResult& result) {
+  return Contains({"error", "skipped", "fail", "partial success"}, result.status);
+}
 
 std::string Unquoted(std::string text) {
   std::erase_if(text,
@@ -99,9 +101,10 @@ void AddRunResults(const Document& results, const std::string& path, Imported& i
     const std::string id = TextAt(entry, {"unique_id"});
     const std::string compiled = TextAt(entry, {"compiled_code"});
     if (!IsDbtDataset(id)) continue;
-    imported.dbt_results[id] = {
-        TextAt(results, {"metadata", "invocation_id"}), TextAt(entry, {"status"}),
-        compiled.empty() ? std::nullopt : std::optional(Sha256Of(compiled)), imported.dbt_results[id].built_with};
+    imported.dbt_results[id] = {TextAt(results, {"metadata", "invocation_id"}),
+                                TextAt(entry, {"status"}),
+                                compiled.empty() ? std::nullopt : std::optional(Sha256Of(compiled)),
+                                imported.dbt_results[id].built_with};
   }
 }
 
@@ -112,7 +115,8 @@ void RecordBuilds(Imported& imported) {
       const auto found = imported.dbt_results.find(id);
       if (found == imported.dbt_results.end()) continue;
       DbtResult& result = found->second;
-      if (result.invocation != project.invocation || Failed(result) || id.starts_with("seed.")) continue;
+      if (result.invocation != project.invocation || Failed(result) || id.starts_with("seed."))
+        continue;
       result.built_with = step.code_texts;
       if (result.compiled) result.built_with[CompiledName(id)] = *result.compiled;
     }
@@ -142,7 +146,9 @@ bool AddDbtArtifact(const Document& artifact, const std::string& path, Imported&
 std::vector<std::pair<std::string, Lineage>> DbtSteps(const Imported& imported) {
   std::vector<std::pair<std::string, Lineage>> steps;
   for (const auto& [name, project] : imported.dbt_projects) {
-    const auto of_this_run = [&invocation = project.invocation](auto& entry) { return entry.second.invocation == invocation; };
+    const auto of_this_run = [&invocation = project.invocation](auto& entry) {
+      return entry.second.invocation == invocation;
+    };
     const bool builds_known = std::ranges::any_of(imported.dbt_results, of_this_run);
     for (const auto& [id, described] : project.nodes) {
       if (id.starts_with("source.")) continue;

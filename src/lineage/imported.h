@@ -70,7 +70,7 @@ struct DbtProject {
 struct DbtResult {
   std::string invocation;
   std::string status;
-  std::optional<std::string> compiled;  // A digest.
+  std::optional<std::string> compiled;            // A digest.
   std::map<std::string, std::string> built_with;  // The code of its last success.
 
   static void Fields(auto& self, auto&& visit) {

@@ -64,13 +64,15 @@ class Matcher {
  private:
   void Claim(const std::vector<std::string>& nodes, const DeclaredDataset& source) {
     for (const auto& node : nodes) {
-      if (claims_.emplace(node, source.name).second) found_.emplace(source.name, IsDbtDataset(node));
+      if (claims_.emplace(node, source.name).second)
+        found_.emplace(source.name, IsDbtDataset(node));
     }
   }
 
   /// For a source that this producer's better evidence has not placed already.
   void Guess(const std::vector<std::string>& nodes, const DeclaredDataset& source) {
-    if (nodes.size() == 1 && !found_.contains({source.name, IsDbtDataset(nodes[0])})) Claim(nodes, source);
+    if (nodes.size() == 1 && !found_.contains({source.name, IsDbtDataset(nodes[0])}))
+      Claim(nodes, source);
   }
 
   /// Also the parts within a folder.

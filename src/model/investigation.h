@@ -51,7 +51,8 @@ struct DatasetState {
 
   bool changed() const { return diff->verdict == Verdict::kDifferent; }
   bool step_changed() const {
-    return (code_changes && !code_changes->empty()) || !inputs_added.empty() || !inputs_removed.empty();
+    return (code_changes && !code_changes->empty()) || !inputs_added.empty() ||
+           !inputs_removed.empty();
   }
   /// It inherits in name only: it reads nothing that changed, or its step changed while what it
   /// reads was only added to.

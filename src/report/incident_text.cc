@@ -22,9 +22,9 @@ Span StatusSpan(const DatasetState& state) {
 std::vector<const Finding*> Rules(const DiffResult& diff) {
   std::vector<const Finding*> rules;
   for (const Finding& finding : diff.findings) {
-    const bool mere_count = finding.kind == FindingKind::kRowsAdded || (finding.kind == FindingKind::kRowsRemoved && finding.where.empty());
-    if (finding.kind != FindingKind::kUnexplained && !mere_count)
-      rules.push_back(&finding);
+    const bool mere_count = finding.kind == FindingKind::kRowsAdded ||
+                            (finding.kind == FindingKind::kRowsRemoved && finding.where.empty());
+    if (finding.kind != FindingKind::kUnexplained && !mere_count) rules.push_back(&finding);
   }
   return rules;
 }
@@ -112,20 +112,28 @@ class InvestigationWriter {
     const DatasetState& state = State(incident.origin);
     std::vector<std::string> grounds;
     if (state.suspect && state.unread_inputs.size() == state.changed_inputs.size()) {
-      grounds.push_back(fmt::format("Inferred from column lineage: {} changed, but in no column that {} reads.",
-                                    Listed(state.unread_inputs), incident.origin));
+      grounds.push_back(
+          fmt::format("Inferred from column lineage: {} changed, but in no column that {} reads.",
+                      Listed(state.unread_inputs), incident.origin));
     } else if (state.suspect) {
-      grounds.push_back(fmt::format("Inferred: the step of {} changed, and what it reads was only added to.", incident.origin));
+      grounds.push_back(
+          fmt::format("Inferred: the step of {} changed, and what it reads was only added to.",
+                      incident.origin));
     }
     if (state.doubtful) {
-      grounds.push_back(fmt::format("Not all that {} reads is known and compared, so the change may come from further up.", incident.origin));
+      grounds.push_back(fmt::format(
+          "Not all that {} reads is known and compared, so the change may come from further up.",
+          incident.origin));
     }
-    if (state.status == DatasetStatus::kOrigin && !state.lineage.inputs.empty() && state.cycle.size() < 2) {
+    if (state.status == DatasetStatus::kOrigin && !state.lineage.inputs.empty() &&
+        state.cycle.size() < 2) {
       std::vector<std::string> via;
       for (const LineageInput& input : state.lineage.inputs)
         via.insert(via.end(), input.via.begin(), input.via.end());
-      grounds.push_back(fmt::format(
-          "Every {}input of {} is unchanged, so the change entered in its own step{}.", state.cycle.empty() ? "" : "other ", incident.origin, via.empty() ? "" : " or in one that is not captured: " + Listed(via)));
+      grounds.push_back(
+          fmt::format("Every {}input of {} is unchanged, so the change entered in its own step{}.",
+                      state.cycle.empty() ? "" : "other ", incident.origin,
+                      via.empty() ? "" : " or in one that is not captured: " + Listed(via)));
     }
     if (state.cycle.size() > 1)
       grounds.push_back(Listed(state.cycle) +
@@ -229,8 +237,8 @@ std::string Headline(const Investigation& investigation) {
         count([](auto& entry) { return entry.second.status == DatasetStatus::kUnavailable; });
     const char* none = unavailable == 0 ? "No incidents" : "Could not tell";
     return fmt::format("{} {}: {} of {} changed{}.",
-                       incidents.empty() ? none : Counted(incidents.size(), "incident"),
-                       period, Grouped(count([](auto& entry) { return entry.second.changed(); })),
+                       incidents.empty() ? none : Counted(incidents.size(), "incident"), period,
+                       Grouped(count([](auto& entry) { return entry.second.changed(); })),
                        Counted(investigation.datasets.size(), "dataset"),
                        unavailable == 0
                            ? ""
@@ -243,8 +251,7 @@ std::string Headline(const Investigation& investigation) {
   if (!state.changed() || incidents.empty())
     return fmt::format("{} {} {}.", target, state.changed() ? "changed" : "did not change", period);
   const DatasetState& first = investigation.datasets.at(incidents[0].origin);
-  const char* verb =
-      first.doubtful ? "The trail ends at" : "Start at";
+  const char* verb = first.doubtful ? "The trail ends at" : "Start at";
   return fmt::format("{} changed. {} {}: {}.", target, verb, incidents[0].origin,
                      WhatHappened(first));
 }

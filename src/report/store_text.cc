@@ -50,9 +50,11 @@ void WriteTrace(const Trace& trace, Page& page) {
   }
   if (!later.empty()) page.Paragraph("Later scans: " + Listed(later), 0);
   if (unknown.empty()) return;
-  page.Explain({"unknown", Tone::kYellow},
-               {.detail = "whether it changed in scan " + Listed(unknown),
-                .remedy = "It takes a key, and record retention for a row or value retention for a column."});
+  page.Explain(
+      {"unknown", Tone::kYellow},
+      {.detail = "whether it changed in scan " + Listed(unknown),
+       .remedy =
+           "It takes a key, and record retention for a row or value retention for a column."});
 }
 
 }  // namespace
@@ -100,7 +102,8 @@ void Write(const ScanResult& result, Page& page) {
     if ((snapshot.failure || !notes.empty()) && std::exchange(first, false)) page.Line();
     for (const auto& note : notes)
       page.Line({{"note", Tone::kDim}, ": ", snapshot.source, ": ", note});
-    if (const auto& failure = snapshot.failure) page.Explain({std::string(Name(failure->reason)), Tone::kRed}, *failure);
+    if (const auto& failure = snapshot.failure)
+      page.Explain({std::string(Name(failure->reason)), Tone::kRed}, *failure);
   }
 }
 

@@ -71,7 +71,8 @@ class Lister {
       }
       const bool matches = pattern.empty() || fnmatch(pattern[0].c_str(), name.c_str(), 0) == 0;
       if (!matches || IsMarker(name)) continue;
-      const bool hidden = of_code_ ? name.starts_with('.') || name == "__pycache__" : IsHidden(name);
+      const bool hidden =
+          of_code_ ? name.starts_with('.') || name == "__pycache__" : IsHidden(name);
       if (hidden && (pattern.empty() || pattern[0][0] != name[0])) {
         listing_.ignored.push_back((relative / name).string());
       } else {
