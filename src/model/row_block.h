@@ -15,6 +15,7 @@ namespace pipewhy {
 struct AlignedColumn {
   Sides<std::optional<std::string>> names;
 
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): one side at least has the column.
   const std::string& name() const { return names.newer ? *names.newer : *names.older; }
 };
 
