@@ -230,13 +230,12 @@ def test_a_real_dbt_project_in_which_a_variable_changes(pw, producers):
         "compiled code of model.shop.priced"
     ]
 
-    dbt(
-        "run", 1, "--select", "staged"
-    )  # The manifest has new code for a model that is not rebuilt.
+    results = json.loads((pw.folder / "target/run_results.json").read_text())
+    # The manifest gets new code for a model that is not rebuilt.
+    dbt("run", 1, "--select", "staged")
     pw.scan()
     assert pw.json("incidents").json["datasets"]["revenue"]["code_changes"] == []
 
-    results = json.loads((pw.folder / "target/run_results.json").read_text())
     for result in results["results"]:
         result["status"] = "error"
     for command, expected in (("compile", ("COMPLETE",)), ("run", ("PARTIAL", "RUN_FAILED"))):

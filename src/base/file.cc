@@ -1,6 +1,7 @@
 #include "base/file.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -91,6 +92,8 @@ File File::Duplicate(int descriptor, std::string name) {
 
 std::size_t File::Read(void* out, std::size_t size) const {
   return Fill(name_, size, [&](std::size_t done) {
+    // A signal that comes just before a read would not end its wait on a pipe.
+    for (pollfd ready{descriptor_, POLLIN, 0}; poll(&ready, 1, 50) == 0;) CheckInterrupt();
     return read(descriptor_, static_cast<char*>(out) + done, size - done);
   });
 }
