@@ -36,26 +36,28 @@ def main(folder: Path, pipewhy: Path, size: int) -> None:
 
     inputs = write_pipeline(folder, size)
     run("scan")
-    changed = [2 * ROOTS]
-    for n, parents in enumerate(inputs):
-        if set(parents) & set(changed):
-            changed.append(n)
-    for n in changed:
-        write_dataset(folder, n, 100)
-    run("scan")
-
-    print(f"{size:,} datasets, of which {len(changed):,} changed")
-    for command in (["incidents"], ["why", f"d{changed[-1]}"]):
-        seconds = []
-        for _ in range(5):
-            start = time.perf_counter()
-            output = run(*command, "--format", "json")
-            seconds.append(time.perf_counter() - start)
-        if [incident["origin"] for incident in json.loads(output)["incidents"]] != [
-            f"d{changed[0]}"
-        ]:
-            sys.exit(f"{command[0]}: wrong answer")
-        print(f"{command[0]}: {statistics.median(seconds):.2f} s")
+    factors = [1] * size
+    for origin in (size - 1, size // 5, 2 * ROOTS):  # The earlier, the more lies downstream.
+        changed = {origin}
+        for n, parents in enumerate(inputs):
+            if n == origin or changed.intersection(parents):
+                changed.add(n)
+                factors[n] *= 10
+                write_dataset(folder, n, factors[n])
+        run("scan")
+        for command in (["incidents"], ["why", f"d{max(changed)}"]):
+            seconds = []
+            for _ in range(3):
+                start = time.perf_counter()
+                output = run(*command, "--format", "json")
+                seconds.append(time.perf_counter() - start)
+            if [incident["origin"] for incident in json.loads(output)["incidents"]] != [
+                f"d{origin}"
+            ]:
+                sys.exit(f"{command[0]}: wrong answer")
+            print(
+                f"{command[0]}, {len(changed):,} of {size:,} changed: {statistics.median(seconds):.2f} s"
+            )
 
 
 if __name__ == "__main__":

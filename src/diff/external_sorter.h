@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <vector>
 
 #include "base/error.h"
@@ -87,8 +88,13 @@ class ExternalSorter {
       : capacity_(std::max<std::uint64_t>(memory_bytes / sizeof(T), 1)) {}
 
   void Add(std::size_t partition, const T& record) {
-    held_[partition].push_back(record);
+    if (!held_[partition]) held_[partition] = std::make_unique<std::deque<T>>();
+    held_[partition]->push_back(record);
     if (++held_count_ == capacity_) Spill();
+  }
+
+  bool IsEmpty(std::size_t partition) const {
+    return !held_[partition] && runs_[partition].empty();
   }
 
   /// Once for each partition, after the last Add. Threads may take different ones at the same time.
@@ -98,8 +104,9 @@ class ExternalSorter {
 
  private:
   std::vector<T> TakeSorted(std::size_t partition) {
-    std::vector<T> records(held_[partition].begin(), held_[partition].end());
-    held_[partition].clear();
+    if (!held_[partition]) return {};
+    std::vector<T> records(held_[partition]->begin(), held_[partition]->end());
+    held_[partition].reset();
     T::Sort(records);
     return records;
   }
@@ -118,7 +125,7 @@ class ExternalSorter {
 
   std::uint64_t capacity_;
   std::uint64_t held_count_ = 0;
-  std::array<std::deque<T>, kPartitions> held_;
+  std::array<std::unique_ptr<std::deque<T>>, kPartitions> held_;  // An empty deque allocates.
   std::array<std::vector<Run>, kPartitions> runs_;
   File file_;
   std::uint64_t written_ = 0;

@@ -237,9 +237,13 @@ Matching RowJoin::Finish(int threads) {
   matching.repeats.conflicts = RowSet(rows_.newer);
   constexpr std::uint64_t kRowsWorthAThread = 50'000;
   std::mutex mutex;
-  ParallelFor(
-      rows_.older + rows_.newer < kRowsWorthAThread ? 1 : threads, kPartitions,
-      [&](std::size_t partition) { PartitionJoin(*this, partition, matching, mutex).Run(); });
+  std::vector<std::size_t> filled;
+  for (std::size_t partition = 0; partition < kPartitions; ++partition) {
+    if (!sorters_.older->IsEmpty(partition) || !sorters_.newer->IsEmpty(partition))
+      filled.push_back(partition);
+  }
+  ParallelFor(rows_.older + rows_.newer < kRowsWorthAThread ? 1 : threads, filled.size(),
+              [&](std::size_t i) { PartitionJoin(*this, filled[i], matching, mutex).Run(); });
   return matching;
 }
 

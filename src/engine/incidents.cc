@@ -66,19 +66,31 @@ class Investigator {
         state.lineage = *latest;
       if (lineage.older != nullptr && lineage.newer != nullptr)
         CompareSteps(*lineage.older, !older_.is_folder(), state);
-      if (!older_.is_folder() && !newer_.is_folder()) Settle(names[i], std::move(saved), state);
+      if (!older_.is_folder() && !newer_.is_folder()) Settle(names[i], saved, state);
     });
   }
 
-  void Settle(const std::string& name, Sides<Operand> operands, DatasetState& state) const {
-    const bool more_to_read = operands.older.read_hashes || operands.newer.read_hashes;
+  /// Small datasets are compared in full here, side by side. A large one gets all threads later.
+  void Settle(const std::string& name, const Sides<Operand>& operands, DatasetState& state) const {
+    constexpr std::uint64_t kSmallBytes = 256 << 10;
+    Sides<Operand> manifests;
+    std::uint64_t retained_bytes = 0;
     for (const int side : kBothSides) {
-      operands[side].table = nullptr;
-      operands[side].read_hashes = nullptr;
+      const Operand& operand = operands[side];
+      manifests[side] = {operand.name, operand.failure, operand.snapshot};
+      if (!operand.snapshot) continue;
+      for (const auto* objects :
+           {&operand.snapshot->retained.hashes, &operand.snapshot->retained.values}) {
+        for (const StoredObject& object : *objects) retained_bytes += object.bytes;
+      }
     }
-    DiffResult diff = Compare(operands, OptionsFor(name)).result;
-    if (diff.verdict == Verdict::kSame || !more_to_read)
-      state.diff = std::make_shared<DiffResult>(std::move(diff));
+    const DiffOptions options = OptionsFor(name);
+    DiffResult diff = Compare(manifests, options).result;
+    if (diff.verdict != Verdict::kSame) {
+      if (retained_bytes > kSmallBytes) return;
+      diff = CompareAndExplain(operands, options).result;
+    }
+    state.diff = std::make_shared<DiffResult>(std::move(diff));
   }
 
   /// Inputs that neither side has are datasets too, and the target must be one.

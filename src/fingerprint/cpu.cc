@@ -16,6 +16,7 @@ using Sums = std::vector<Hash128>;
 [[gnu::noinline]] Hash128 AddToRows(const Cells& cells, Hash128 weight, Hash128* rows) {
   std::uint64_t low = 0;
   std::uint64_t high = 0;
+#pragma GCC unroll 2
   for (const CellHash cell : cells) {
     low += cell;
     high += low < cell ? 1 : 0;

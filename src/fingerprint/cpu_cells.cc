@@ -210,6 +210,12 @@ class ColumnHasher {
   }
 
   void Verbatim(Tag tag) {
+    // The hottest loop of all, so its constants are folded in.
+    if (tag == Tag::kText && hash_.seed == 0) {
+      return FillFromStrings([](std::string_view text) {
+        return HashTagged(Tag::kText, text.data(), text.size(), 0);
+      });
+    }
     FillFromStrings([tag, hash = hash_](std::string_view text) {
       return hash.Bytes(tag, text.data(), text.size());
     });

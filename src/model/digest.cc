@@ -40,9 +40,19 @@ Hash128 BaseToThe(std::uint64_t exponent) {
 [[gnu::flatten]] void Digest::AddRows(std::span<const Hash128> hashes) {
   rows += hashes.size();
   sum = std::accumulate(hashes.begin(), hashes.end(), sum);
-  ordered = std::accumulate(hashes.begin(), hashes.end(), ordered, [](Hash128 before, Hash128 row) {
+  // Two halves side by side, because each step must wait for the one before it.
+  const auto step = [](Hash128 before, Hash128 row) {
     return Reduce(Multiply(before, kBase) + Reduce(row));
-  });
+  };
+  const std::size_t half = hashes.size() / 2;
+  Hash128 first = ordered;
+  Hash128 second = 0;
+  for (std::size_t i = 0; i < half; ++i) {
+    first = step(first, hashes[i]);
+    second = step(second, hashes[half + i]);
+  }
+  ordered = Reduce(Multiply(first, BaseToThe(half)) + second);
+  if (hashes.size() % 2 != 0) ordered = step(ordered, hashes.back());
 }
 
 void Digest::Append(const Digest& later) {

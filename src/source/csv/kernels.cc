@@ -50,16 +50,13 @@ void ClassifyWords(const char* text, char delimiter, Marks& marks) {
     const std::uint64_t feeds = Find(text, '\n');
     const std::uint64_t separators = returns | feeds | Find(text, delimiter);
     std::uint64_t quotes = Find(text, '"');
-    std::uint64_t quoted = quoted_before;
+    std::uint64_t quoted = 0;
     // A quote may open after a separator, or reopen after a closing quote, which is the "" escape.
     // Any other is text, and dropping it changes the parity of all that follow.
-    while (quotes != 0) {
-      const std::uint64_t inside = PrefixParity(quotes) ^ quoted_before;
-      const std::uint64_t stray = quotes & inside & ~((separators | quotes) << 1 | may_open_before);
-      if (stray == 0) {
-        quoted = inside;
-        break;
-      }
+    while (true) {
+      quoted = PrefixParity(quotes) ^ quoted_before;
+      const std::uint64_t stray = quotes & quoted & ~((separators | quotes) << 1 | may_open_before);
+      if (HWY_LIKELY(stray == 0)) break;
       quotes ^= stray & -stray;
     }
     *separators_out++ = separators & ~quoted;
@@ -76,33 +73,46 @@ void ClassifyWords(const char* text, char delimiter, Marks& marks) {
   marks.inner_quotes = inner_quotes != 0;
 }
 
+/// Writes past the last position of each word, because a branch for each would be mispredicted.
 void LocateMarks(const Marks& marks, std::size_t size, Positions& positions) {
-  constexpr int kStride = 8;
+  constexpr int kStride = 12;
   const std::size_t words = (size + 63) / 64;
-  std::size_t most = 1 + kStride;
-  for (std::size_t i = 0; i < words; ++i) most += __builtin_popcountll(marks.separators[i]);
-  positions.starts.resize(most);
+  std::size_t most_starts = 1 + kStride;
+  std::size_t most_lines = 1;
+  for (std::size_t i = 0; i < words; ++i) {
+    most_starts += __builtin_popcountll(marks.separators[i]);
+    most_lines += __builtin_popcountll(marks.line_ends[i]);
+  }
+  positions.starts.resize(most_starts);
+  positions.line_starts.resize(most_lines);
 
+  const std::uint64_t* const separators = marks.separators.data();
+  const std::uint64_t* const line_ends = marks.line_ends.data();
   std::uint32_t* const starts = positions.starts.data();
+  std::uint32_t* line = positions.line_starts.data();
   std::uint32_t count = 1;
   for (std::size_t i = 0; i < words; ++i) {
     const std::uint64_t wanted = 64 * (i + 1) <= size ? ~0ULL : (1ULL << size % 64) - 1;
-    std::uint64_t bits = marks.separators[i] & wanted;
-    for (std::uint64_t ends = marks.line_ends[i] & wanted; ends != 0; ends &= ends - 1) {
-      positions.line_starts.push_back(count + __builtin_popcountll(bits & (ends - 1) & ~ends));
-    }
-    // In strides, writing past the last one, because a branch for each would often be mispredicted.
+    std::uint64_t bits = separators[i] & wanted;
+    std::uint64_t ends = line_ends[i] & wanted;
+    do {
+      *line = count + __builtin_popcountll(bits & (ends - 1) & ~ends);
+      line += ends != 0 ? 1 : 0;
+      ends &= ends - 1;
+    } while (ends != 0);
     std::uint32_t* out = starts + count;
     count += __builtin_popcountll(bits);
-    for (const auto base = static_cast<std::uint32_t>(64 * i + 1); bits != 0;) {
-#pragma GCC unroll 8
+    const auto base = static_cast<std::uint32_t>(64 * i + 1);
+    do {
+#pragma GCC unroll 12
       for (int j = 0; j < kStride; ++j) {
         *out++ = base + std::countr_zero(bits);
         bits &= bits - 1;
       }
-    }
+    } while (bits != 0);
   }
   positions.starts.resize(count);
+  positions.line_starts.resize(line - positions.line_starts.data());
 }
 
 std::int64_t MarkFilledCells(const std::int32_t* offsets, std::size_t cells, std::uint64_t* out) {

@@ -27,7 +27,7 @@ class CsvReader final : public Reader {
   Chunk NextChunk() override {
     // Small enough to stay in the cache from read to hash, yet with enough rows for each column to
     // be worth its set-up.
-    const auto bytes = std::clamp<std::size_t>(layout_.names.size() * 4096, 256 << 10, 8 << 20);
+    const auto bytes = std::clamp<std::size_t>(layout_.names.size() * 4096, 128 << 10, 8 << 20);
     auto block = cutter_.Next(bytes);
     if (!block) return {};
     return [this, block = *std::move(block)](const Emit& emit) {

@@ -73,14 +73,17 @@ std::optional<Block> Cutter::Next(std::size_t size) {
 Tokens::Tokens(const Block& block) : text(block.buffer.text()) {
   Positions positions = Locate(block.marks, text.size());
   starts = std::move(positions.starts);
-  records.reserve(positions.line_starts.size());
+  records.resize(positions.line_starts.size());
+  Record* record = records.data();
   std::uint32_t first = 0;
   for (const std::uint32_t next : positions.line_starts) {
     const std::uint32_t start = starts[first];
-    const bool second_half_of_crlf = start > 0 && text[start - 1] == '\r' && text[start] == '\n';
-    if (!second_half_of_crlf) records.push_back({first, next - first});
+    const bool second_half_of_crlf =
+        next - first == 1 && start > 0 && text.substr(start - 1, 2) == "\r\n";
+    if (!second_half_of_crlf) *record++ = {first, next - first};
     first = next;
   }
+  records.resize(record - records.data());
 }
 
 std::size_t Tokens::EndOf(const Record& record) const {
