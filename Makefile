@@ -6,6 +6,7 @@ BUILD := build/release
 
 # Through pip, so that what is tested is what a user installs. The build folder is kept.
 build: $(VENV)/.ready
+	@echo 'Compiling. The first time, this takes some minutes.'
 	$(PYTHON) -m pip install --quiet --no-build-isolation --no-deps --force-reinstall \
 	  --config-settings=build-dir=$(BUILD) --config-settings=cmake.args=--preset=release .
 
