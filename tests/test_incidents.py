@@ -310,3 +310,13 @@ def test_no_step_is_blamed_with_confidence_while_an_input_is_in_doubt(pw):
     two_scans(pw, sources, {"a": EDITED, "b": EDITED}, top='retain = "record"')
     assert statuses(pw.json("why", "b"))["b"] == "undetermined"
     assert pw.json("log", "a", "--column", "v").json["trace"]["steps"][-1]["scan"] == 4
+
+
+def test_a_summary_counts_what_its_rules_do_not_cover(pw):
+    old = {n: n + 1 for n in range(200)}
+    new = {n: v * 100 for n, v in old.items()} | {7: "x", 90: "y"}
+    configure(pw, {"a": ROOT})
+    for rows in (old, new):
+        pw.write("a.csv", "id,v\n" + "".join(f"{n},{v}\n" for n, v in rows.items()))
+        pw.scan()
+    assert "v ×100 (198 rows); 2 unexplained" in pw("incidents").out

@@ -192,7 +192,9 @@ std::string Brief(const DiffResult& diff, const std::vector<std::string>& first)
   std::ranges::stable_partition(rules,
                                 [&](const Finding* rule) { return Contains(first, rule->brief); });
   const auto told = [&](FindingKind kind) {
-    return std::ranges::count(rules, kind, &Finding::kind) > 0;
+    std::uint64_t count = 0;
+    for (const Finding* rule : rules) count += rule->kind == kind ? rule->rows : 0;
+    return count;
   };
   std::vector<std::string> briefs;
   briefs.reserve(rules.size());
@@ -210,10 +212,17 @@ std::string Brief(const DiffResult& diff, const std::vector<std::string>& first)
     parts.push_back(Counted(rows.changed.value_or(0), "row") + " changed" +
                     (columns.empty() ? "" : " in " + Listed(columns, 3)));
   }
-  if (rows.removed > 0U && !told(FindingKind::kRowsRemoved))
-    parts.push_back(Grouped(rows.removed.value_or(0)) + " removed");
-  if (rows.added > 0U && !told(FindingKind::kDuplicated))
-    parts.push_back(Grouped(rows.added.value_or(0)) + " added");
+  for (const Finding& finding : diff.findings) {
+    if (finding.kind == FindingKind::kUnexplained && ruled < rules.size())
+      parts.push_back(Grouped(finding.rows) + " unexplained");
+  }
+  const auto add_rest = [&](const Count& all, std::uint64_t covered, const char* what) {
+    if (all > covered)
+      parts.push_back(fmt::format("{} {}{}", Grouped(all.value_or(0) - covered),
+                                  covered > 0 ? "more " : "", what));
+  };
+  add_rest(rows.removed, told(FindingKind::kRowsRemoved), "removed");
+  add_rest(rows.added, told(FindingKind::kDuplicated), "added");
   if (diff.reordered == true) parts.emplace_back("rows in another order");
   if (!rows.added && rows.older != rows.newer) {
     parts.push_back(fmt::format("{} → {}", Grouped(rows.older.value_or(0)),
