@@ -55,9 +55,8 @@ def main(folder: Path, pipewhy: Path, size: int) -> None:
                 f"d{origin}"
             ]:
                 sys.exit(f"{command[0]}: wrong answer")
-            print(
-                f"{command[0]}, {len(changed):,} of {size:,} changed: {statistics.median(seconds):.2f} s"
-            )
+            median = statistics.median(seconds)
+            print(f"{command[0]}, {len(changed):,} of {size:,} changed: {median:.2f} s")
 
 
 if __name__ == "__main__":

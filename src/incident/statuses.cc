@@ -30,7 +30,8 @@ void ExamineInputs(const Inquiry& inquiry, const std::vector<Node>& members, Dat
     if (!inquiry.states[input]->changed()) continue;
     upstream.changed = true;
     state.changed_inputs.push_back(edge.from);
-    if (state.changed() && edge.columns && columns_unchanged(edge.from, *edge.columns)) {
+    const auto& read = edge.columns;
+    if (state.changed() && read && columns_unchanged(edge.from, *read)) {
       state.unread_inputs.push_back(edge.from);
     } else {
       upstream.explains = true;
