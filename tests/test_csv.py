@@ -62,6 +62,7 @@ def test_windows_1252_is_found_however_late_its_first_accent(pw):
     [
         ('a,b\n5" nail,x"y"\n', "", [{"a": '5" nail', "b": 'x"y"'}]),
         ("a\n1\n\n2\n", "", [{"a": "1"}, {"a": None}, {"a": "2"}]),
+        ("# a\n1\n", "", [{"# a": "1"}]),
         ("a,b\n,\n", "", [{"a": None, "b": None}]),
         ("a\nx;y\nz\n", "", [{"a": "x;y"}, {"a": "z"}]),
         (",a\n0,x\n", "", [{"column_1": "0", "a": "x"}]),

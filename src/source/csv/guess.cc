@@ -93,7 +93,7 @@ std::size_t GuessPreamble(const Sample& sample) {
   for (std::size_t i = blanks; i < std::min(records.size(), kLongestPreamble); ++i) {
     if (records[i].cells.size() < width || records[i].extent() < extent) continue;
     if (records[i].cells[0].starts_with("# ") && (i == blanks || IsComment(records[i - 1])) &&
-        records[i].cells[1].starts_with(' '))
+        records[i].cells.size() > 1 && records[i].cells[1].starts_with(' '))
       continue;  // A comment with a comma.
     const bool title = i > blanks && IsTitle(records.subspan(blanks, i - blanks), records[i]);
     return title ? i : blanks;
