@@ -78,9 +78,11 @@ def test_an_interrupted_scan_shows_progress_and_leaves_nothing(pw, slow_parquet,
     )
 
 
-def test_ctrl_c_ends_a_wait_for_standard_input(pw):
+@pytest.mark.parametrize("pause", [0, 0.2], ids=["reading", "waiting"])
+def test_ctrl_c_ends_a_wait_for_standard_input(pw, pause):
     scan = subprocess.Popen([pw.command, "scan", "-"], cwd=pw.folder, stdin=subprocess.PIPE)
     scan.stdin.write(bytes(1 << 20))  # More than a pipe holds, so it has begun to read.
+    time.sleep(pause)
     scan.send_signal(signal.SIGINT)
     assert (scan.wait(30), list(pw.folder.iterdir())) == (130, [])
 

@@ -92,8 +92,9 @@ File File::Duplicate(int descriptor, std::string name) {
 
 std::size_t File::Read(void* out, std::size_t size) const {
   return Fill(name_, size, [&](std::size_t done) {
-    // A signal that comes just before a read would not end its wait on a pipe.
-    for (pollfd ready{descriptor_, POLLIN, 0}; poll(&ready, 1, 50) == 0;) CheckInterrupt();
+    // A signal that comes before the read, or during the poll, would not end a wait on a pipe.
+    pollfd ready{descriptor_, POLLIN, 0};
+    while (Retry("read", name_, [&] { return poll(&ready, 1, 50); }) == 0) CheckInterrupt();
     return read(descriptor_, static_cast<char*>(out) + done, size - done);
   });
 }
