@@ -2,7 +2,7 @@ VENV := .venv
 PYTHON := $(VENV)/bin/python
 BUILD := build/release
 
-.PHONY: build test demo lint format fuzz clean
+.PHONY: build test demo bench lint format fuzz clean
 
 # Through pip, so that what is tested is what a user installs. The build folder is kept.
 build: $(VENV)/.ready
@@ -16,6 +16,9 @@ test: build $(VENV)/lineage/.ready
 
 demo: build
 	$(PYTHON) examples/demo.py
+
+bench: build
+	$(PYTHON) bench/race.py
 
 lint: build
 	tools/install-packages lint

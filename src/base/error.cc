@@ -9,10 +9,16 @@
 namespace pipewhy {
 
 Error Error::At(std::string_view where) const {
-  Error placed(reason(), fmt::format("{}{} {}", where, placed_ ? ',' : ':', problem_.detail),
-               problem_.remedy);
+  Error placed = *this;
+  placed.problem_.detail = fmt::format("{}{} {}", where, placed_ ? ',' : ':', problem_.detail);
   placed.placed_ = true;
   return placed;
+}
+
+Error Error::After(std::uint64_t records) const {
+  Error counted = *this;
+  counted.problem_.records_seen = records;
+  return counted;
 }
 
 bool Error::LeavesUnknown() const {
@@ -21,6 +27,7 @@ bool Error::LeavesUnknown() const {
     case Reason::kInvalidConfiguration:
     case Reason::kBackendUnavailable:
     case Reason::kDependencyMissing:
+    case Reason::kPreparationFailed:
     case Reason::kInterrupted:
       return false;
     default:

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <exception>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -18,6 +19,7 @@ enum class Reason : std::uint8_t {
   kInvalidConfiguration,
   kBackendUnavailable,
   kDependencyMissing,
+  kPreparationFailed,
   kSourceNotFound,
   kIoError,
   kOutOfSpace,
@@ -50,18 +52,40 @@ enum class Reason : std::uint8_t {
 };
 
 constexpr auto Spellings(Reason /*unused*/) {
-  return std::to_array<std::string_view>(
-      {"INVALID_ARGUMENT",     "INVALID_CONFIGURATION", "BACKEND_UNAVAILABLE",
-       "DEPENDENCY_MISSING",   "SOURCE_NOT_FOUND",      "IO_ERROR",
-       "OUT_OF_SPACE",         "UNSUPPORTED_SOURCE",    "BYTE_LIMIT_EXCEEDED",
-       "VERSION_MISMATCH",     "SOURCE_CHANGED",        "HANDLE_CLOSED",
-       "MALFORMED_INPUT",      "INVALID_ENCODING",      "AMBIGUOUS_INPUT",
-       "SCHEMA_MISMATCH",      "INVALID_VALUE",         "UNSUPPORTED_TYPE",
-       "UNSUPPORTED_CODEC",    "LIMIT_EXCEEDED",        "OUT_OF_MEMORY",
-       "WORKER_DIED",          "WORKER_TIMEOUT",        "STORE_DAMAGED",
-       "STORE_TOO_NEW",        "NOT_CAPTURED",          "VALUES_NOT_RETAINED",
-       "RECORDS_NOT_RETAINED", "INCOMPARABLE",          "LINEAGE_INCOMPLETE",
-       "INTERRUPTED",          "OUTPUT_CLOSED",         "INTERNAL_ERROR"});
+  return std::to_array<std::string_view>({"INVALID_ARGUMENT",
+                                          "INVALID_CONFIGURATION",
+                                          "BACKEND_UNAVAILABLE",
+                                          "DEPENDENCY_MISSING",
+                                          "PREPARATION_FAILED",
+                                          "SOURCE_NOT_FOUND",
+                                          "IO_ERROR",
+                                          "OUT_OF_SPACE",
+                                          "UNSUPPORTED_SOURCE",
+                                          "BYTE_LIMIT_EXCEEDED",
+                                          "VERSION_MISMATCH",
+                                          "SOURCE_CHANGED",
+                                          "HANDLE_CLOSED",
+                                          "MALFORMED_INPUT",
+                                          "INVALID_ENCODING",
+                                          "AMBIGUOUS_INPUT",
+                                          "SCHEMA_MISMATCH",
+                                          "INVALID_VALUE",
+                                          "UNSUPPORTED_TYPE",
+                                          "UNSUPPORTED_CODEC",
+                                          "LIMIT_EXCEEDED",
+                                          "OUT_OF_MEMORY",
+                                          "WORKER_DIED",
+                                          "WORKER_TIMEOUT",
+                                          "STORE_DAMAGED",
+                                          "STORE_TOO_NEW",
+                                          "NOT_CAPTURED",
+                                          "VALUES_NOT_RETAINED",
+                                          "RECORDS_NOT_RETAINED",
+                                          "INCOMPARABLE",
+                                          "LINEAGE_INCOMPLETE",
+                                          "INTERRUPTED",
+                                          "OUTPUT_CLOSED",
+                                          "INTERNAL_ERROR"});
 }
 
 /// A failure or a gap in knowledge, as a value: what it is, and what would resolve it.
@@ -69,11 +93,13 @@ struct Problem {
   Reason reason = Reason::kInternalError;
   std::string detail;
   std::string remedy;
+  std::optional<std::uint64_t> records_seen;  // How far a failed read had come.
 
   static void Fields(auto& self, auto&& visit) {
     visit("reason", self.reason);
     visit("detail", self.detail);
     visit("remedy", self.remedy);
+    visit("records_seen", self.records_seen);
   }
 };
 
@@ -87,6 +113,8 @@ class Error : public std::exception {
   /// This error, placed inside `where`. Calls go from the inside out, and read
   /// "orders.csv, line 3, column 'id': what happened".
   [[nodiscard]] Error At(std::string_view where) const;
+  /// This error, for a read that failed after that many records.
+  [[nodiscard]] Error After(std::uint64_t records) const;
 
   Reason reason() const { return problem_.reason; }
   const Problem& problem() const { return problem_; }

@@ -11,8 +11,9 @@ namespace {
 
 ExitStatus StatusOf(const Error& error) {
   if (error.LeavesUnknown()) return kUnknown;
-  const bool missing =
-      error.reason() == Reason::kBackendUnavailable || error.reason() == Reason::kDependencyMissing;
+  const bool missing = error.reason() == Reason::kBackendUnavailable ||
+                       error.reason() == Reason::kDependencyMissing ||
+                       error.reason() == Reason::kPreparationFailed;
   return missing ? kMissing : kMistake;
 }
 

@@ -151,9 +151,10 @@ std::map<std::string, Strings> ReadReads(const Settings& settings) {
 SourceConfig ReadSource(const std::string& name, const Json& json,
                         const std::filesystem::path& folder) {
   static const Strings kKeys = [] {
-    Strings keys{"path",   "source_id",        "schema",  "limits", "worker",  "key",     "profile",
-                 "retain", "ordered",          "columns", "ignore", "abs_tol", "rel_tol", "root",
-                 "inputs", "lineage_complete", "reads",   "code",   "aliases", "allow"};
+    Strings keys{"path",    "source_id", "schema",  "limits",           "worker", "key",
+                 "profile", "retain",    "ordered", "columns",          "ignore", "abs_tol",
+                 "rel_tol", "root",      "inputs",  "lineage_complete", "reads",  "code",
+                 "aliases", "allow",     "mask",    "sketch_bytes"};
     for (const auto& option : ReadOptionShapes()) keys.push_back(option.first);
     return keys;
   }();
@@ -166,6 +167,7 @@ SourceConfig ReadSource(const std::string& name, const Json& json,
                       .written_path = WrittenPath(settings, folder),
                       .criteria = ReadCriteria(settings),
                       .retention = settings.Choice<Retention>("retain"),
+                      .sketch_bytes = settings.Count("sketch_bytes"),
                       .lineage = ReadLineage(settings),
                       .reads = ReadReads(settings),
                       .code = settings.Texts("code").value_or(Strings()),
@@ -174,6 +176,7 @@ SourceConfig ReadSource(const std::string& name, const Json& json,
     For(settings.PathOf("allow"), [&] { source.allowed.push_back(ParseAllowance(allowance)); });
   }
   source.spec.path = folder / source.written_path;
+  source.spec.masked = settings.Texts("mask").value_or(Strings());
   ReadSpec(settings, source.spec);
   return source;
 }

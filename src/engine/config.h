@@ -21,6 +21,7 @@ struct SourceConfig {
   SourceSpec spec;
   Criteria criteria;
   std::optional<Retention> retention;
+  std::optional<std::uint64_t> sketch_bytes;
   Lineage lineage;  // As declared.
   std::map<std::string, std::vector<std::string>> reads;
   std::vector<std::string> code;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/stored_table.h"
 #include "engine/tables.h"
 #include "explain/explain.h"
 #include "store/refs.h"
@@ -91,18 +92,22 @@ Comparison Diff(const Workspace& workspace, const DiffRequest& request) {
   Sides<Operand> operands;
   std::vector<std::string> configured;
   // A snapshot first, because it may say how to read the file.
-  for (const int side :
-       IsSnapshot(workspace, request.operands.newer) ? std::array{1, 0} : kBothSides) {
+  for (const int side : request.opened.newer || IsSnapshot(workspace, request.operands.newer)
+                            ? std::array{1, 0}
+                            : kBothSides) {
     const std::string& name = request.operands[side];
-    Side opened = IsSnapshot(workspace, name)
+    const auto& given = request.opened[side];
+    Side opened = given ? Side{*given, given->snapshot ? given->snapshot->source : ""}
+                  : IsSnapshot(workspace, name)
                       ? OpenSnapshot(workspace, name)
                       : OpenSource(workspace, request, side, operands[1 - side].snapshot.get());
     if (workspace.config.Find(opened.source) != nullptr) configured.push_back(opened.source);
     operands[side] = std::move(opened.operand);
     if (request.options.keep_rows && !operands[side].table && !operands[side].failure) {
-      throw Error(Reason::kInvalidArgument,
-                  fmt::format("{} retains no values, so rows cannot be written", name),
-                  "Scan with --retain value, or ask for text or JSON.");
+      throw Error(
+          Reason::kInvalidArgument,
+          fmt::format("{} retains no values, so rows cannot be written", operands[side].name),
+          "Scan with --retain value, or ask for text or JSON.");
     }
   }
   return CompareAndExplain(operands, OptionsFor(workspace, configured, request.options));

@@ -11,6 +11,8 @@ namespace pipewhy {
 struct DiffRequest {
   /// Each is a configured source, a file, folder or glob, "-", or a snapshot, tried in that order.
   Sides<std::string> operands;
+  /// A side that is given here is used as it is, and its entry in `operands` is not looked at.
+  Sides<std::optional<Operand>> opened;
   Sides<std::vector<ReadOption>> read_options;
   /// Its criteria override those of a configured source. Threads and memory are the workspace's.
   DiffOptions options;

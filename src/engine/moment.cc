@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "engine/lineage.h"
+#include "engine/stored_table.h"
 #include "engine/tables.h"
 #include "store/refs.h"
 

@@ -5,7 +5,6 @@
 
 #include "fingerprint/backend.h"
 #include "fingerprint/words.h"
-#include "store/segments.h"
 
 namespace pipewhy {
 namespace {
@@ -13,22 +12,19 @@ namespace {
 class PassRunner {
  public:
   PassRunner(const Pass& pass, const PassSinks& sinks)
-      : pass_(pass),
-        sinks_(sinks),
-        backend_(ChooseBackend(pass.backend)),
-        hashes_(pass.staging_folder, pass.plan && !pass.plan->key.empty()),
-        values_(pass.staging_folder) {}
+      : pass_(pass), sinks_(sinks), backend_(ChooseBackend(pass.backend)) {
+    if (pass.retain && pass.plan) retainer_.emplace(*pass.retain, *pass.plan);
+  }
 
   Step Process(const Batch& batch) {
     if (!pass_.plan) return {[this, sent = Narrowed(batch)] { SendRows(sent); }, BytesIn(*batch)};
-    HashedBatch hashed = backend_.Hash(*batch, *pass_.plan);
-    Step retain = pass_.retention == Retention::kValue ? values_.Add(batch) : Step();
-    const std::size_t bytes = retain.bytes + hashed.rows.size() * sizeof(RowHash) +
-                              hashed.digest.columns.size() * 2 * sizeof(ColumnDigest);
-    return {[this, hashed = std::move(hashed), retain = std::move(retain.run)] {
-              result_.digest.Append(hashed.digest);
-              if (pass_.send_hashes) sinks_.hashes(hashed.rows);
-              if (pass_.retention >= Retention::kRecord) hashes_.Add(hashed.rows);
+    const auto hashed = std::make_shared<HashedBatch>(backend_.Hash(*batch, *pass_.plan));
+    Step retain = retainer_ ? retainer_->Add(batch, hashed->rows) : Step();
+    const std::size_t bytes = retain.bytes + hashed->rows.size() * sizeof(RowHash) +
+                              hashed->digest.columns.size() * 2 * sizeof(ColumnDigest);
+    return {[this, hashed, retain = std::move(retain.run)] {
+              result_.digest.Append(hashed->digest);
+              if (pass_.send_hashes) sinks_.hashes(hashed->rows);
               if (retain) retain();
               if (sinks_.after_batch) sinks_.after_batch();
             },
@@ -37,7 +33,7 @@ class PassRunner {
 
   PassResult Finish(Description description) {
     result_.description = std::move(description);
-    result_.retained = {hashes_.Finish(), values_.Finish()};
+    if (retainer_) result_.retained = retainer_->Finish();
     return std::move(result_);
   }
 
@@ -64,8 +60,7 @@ class PassRunner {
   const Pass& pass_;
   const PassSinks& sinks_;
   const Backend& backend_;
-  HashWriter hashes_;
-  ValueWriter values_;
+  std::optional<Retainer> retainer_;
   std::uint64_t next_row_ = 0;
   PassResult result_;
 };

@@ -6,6 +6,7 @@
 
 #include "base/progress.h"
 #include "diff/operand.h"
+#include "engine/retainer.h"
 #include "source/dataset.h"
 
 namespace pipewhy {
@@ -17,8 +18,7 @@ struct Pass {
   BackendKind backend = BackendKind::kAuto;
   int threads = 1;
   bool version = false;
-  Retention retention = Retention::kDataset;
-  std::string staging_folder;  // For what is retained.
+  std::optional<RetainOptions> retain;
   bool send_hashes = false;
   bool send_rows = false;
   std::optional<std::vector<std::string>> columns;  // Of the rows to send, if not all.
@@ -29,8 +29,7 @@ struct Pass {
     visit("backend", self.backend);
     visit("threads", self.threads);
     visit("version", self.version);
-    visit("retention", self.retention);
-    visit("staging_folder", self.staging_folder);
+    visit("retain", self.retain);
     visit("send_hashes", self.send_hashes);
     visit("send_rows", self.send_rows);
     visit("columns", self.columns);

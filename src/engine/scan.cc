@@ -42,7 +42,8 @@ class Capturer {
       const auto table = std::make_shared<SourceTable>(spec, spec.path == "-" ? "stdin" : spec.path,
                                                        workspace_.resources);
       const HashPlan plan = Plan(table, snapshot.plan);
-      PassResult captured = table->Capture(plan, snapshot.retention, staging);
+      PassResult captured =
+          table->Capture(plan, {snapshot.retention, source_.sketch_bytes, staging.folder()});
       snapshot.plan = plan;
       snapshot.description = std::move(captured.description);
       snapshot.digest = std::move(captured.digest);
@@ -182,6 +183,7 @@ ScanResult Scan(const Workspace& workspace, const ScanRequest& request) {
     if (const auto known = lineage.find(source.name); known != lineage.end())
       source.lineage = known->second;
     if (request.retention) source.retention = request.retention;
+    if (request.sketch_bytes) source.sketch_bytes = request.sketch_bytes;
     result.snapshots.push_back(Capturer(workspace, source).Run(staging));
   }
   result.number = workspace.store.Commit(staging, result.snapshots);

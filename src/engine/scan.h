@@ -15,6 +15,7 @@ struct ScanRequest {
   std::optional<std::string> name;  // For the one target, in place of its path.
   std::optional<std::string> tag;
   std::optional<Retention> retention;
+  std::optional<std::uint64_t> sketch_bytes;
   Criteria criteria;
   std::vector<ReadOption> read_options;
 };

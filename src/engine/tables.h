@@ -9,28 +9,36 @@
 
 namespace pipewhy {
 
+/// A table that a scan can make a snapshot of.
+class LiveTable : public Table {
+ public:
+  /// Reads it all, with its source version, and stages what is retained.
+  virtual PassResult Capture(const HashPlan& plan, const RetainOptions& retain) = 0;
+};
+
 /// A source as it is now. Its passes run in the worker if its format calls for that.
-class SourceTable final : public Table {
+class SourceTable final : public LiveTable {
  public:
   SourceTable(const SourceSpec& spec, const std::string& name, const Resources& resources);
+  SourceTable(Dataset dataset, const Resources& resources);
 
   Description Preview(Batch* first_batch) override;
   HashedTable Hash(const HashPlan& plan, const HashSink& sink) override;
   void Fetch(const RowSet& rows, const RowSink& sink) override;
   void FetchColumns(const RowSet& rows, const std::vector<std::string>& columns,
                     const RowSink& sink) override;
-  PassResult Capture(const HashPlan& plan, Retention retention, const Staging& staging);
+  PassResult Capture(const HashPlan& plan, const RetainOptions& retain) override;
 
- private:
+  /// `activity` goes before the name in the progress line.
   PassResult Run(const std::string& activity, Pass pass, PassSinks sinks);
 
+ private:
   Resources resources_;
   Dataset dataset_;
   Worker worker_{dataset_};
 };
 
-/// These make a failure part of the operand, unless it is a mistake in the request.
+/// Makes a failure part of the operand, unless it is a mistake in the request.
 Operand SourceOperand(const SourceSpec& spec, const std::string& name, const Resources& resources);
-Operand SnapshotOperand(Snapshot snapshot, const std::string& name, const Workspace& workspace);
 
 }  // namespace pipewhy

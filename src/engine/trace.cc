@@ -9,6 +9,7 @@
 #include "base/lists.h"
 #include "base/text.h"
 #include "diff/compare.h"
+#include "engine/stored_table.h"
 #include "engine/tables.h"
 #include "fingerprint/backend.h"
 #include "model/number.h"

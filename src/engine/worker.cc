@@ -79,7 +79,9 @@ PassResult Worker::Converse(const Pass& pass, const PassSinks& sinks, const Limi
       default: {
         const auto problem = protocol::Unpack<Problem>(payload);
         if (problem.reason != Reason::kOutOfMemory) throw Error(problem);
-        throw limits.Exceeded(Limit::kMemoryBytes, "the memory to decode it").At(dataset_.name);
+        throw limits.Exceeded(Limit::kMemoryBytes, "the memory to decode it")
+            .At(dataset_.name)
+            .After(problem.records_seen.value_or(0));
       }
     }
   }

@@ -16,6 +16,7 @@ enum class Encoding : std::uint8_t {
   kDecimal,    // Each string is a decimal of any width, in JSON's grammar.
   kTimestamp,  // Each string is an ISO 8601 timestamp of any range.
   kOptional,   // A struct around one field. A null struct is an absent key.
+  kMasked,     // Each string stands for a value by its hashes: see fingerprint/mask.h.
 };
 
 Encoding EncodingOf(const arrow::Field& field);

@@ -46,6 +46,7 @@ struct SourceSpec {
   std::optional<std::string> source_version;  // The SHA-256 that the bytes must have.
   Limits limits;
   TextOptions text;
+  std::vector<std::string> masked;  // Columns that are hashed, but never stored or shown.
 
   static void Fields(auto& self, auto&& visit) {
     visit("path", self.path);
@@ -54,6 +55,7 @@ struct SourceSpec {
     visit("source_version", self.source_version);
     visit("limits", self.limits);
     visit("text", self.text);
+    visit("masked", self.masked);
   }
 };
 

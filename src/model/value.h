@@ -28,6 +28,7 @@ struct Value {
     kInterval,   // months; whole: days; nanos, of any size
     kList,       // items
     kMap,        // items: key, value, key, value, and so on. Also a struct or a JSON object
+    kMasked,     // text: as in Encoding::kMasked
   };
 
   Kind kind = Kind::kAbsent;

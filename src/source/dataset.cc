@@ -79,14 +79,13 @@ void VerifyBeforeDecoding(Dataset& dataset, Progress* progress) {
   if (version != pinned) throw VersionMismatch(pinned, version);
 }
 
-}  // namespace
-
-Dataset Dataset::Resolve(SourceSpec spec, std::string name, Progress* progress) {
+template <typename Find>
+Dataset ResolveWith(SourceSpec spec, std::string name, Progress* progress, Find find_parts) {
   if (spec.source_version) CheckSourceVersion(*spec.source_version);
   Dataset dataset{.spec = std::move(spec), .name = std::move(name)};
   std::string where = dataset.name;
   try {
-    FindParts(dataset, progress);
+    find_parts(dataset);
     dataset.spec.limits.Check(Limit::kSourceBytes, dataset.bytes(), "its size");
     const auto& parts = dataset.listing.parts;
     const auto filled = std::find_if(parts.begin(), parts.end(),
@@ -102,6 +101,31 @@ Dataset Dataset::Resolve(SourceSpec spec, std::string name, Progress* progress) 
     throw CurrentError().At(where);
   }
   return dataset;
+}
+
+}  // namespace
+
+Dataset Dataset::Resolve(SourceSpec spec, std::string name, Progress* progress) {
+  return ResolveWith(std::move(spec), std::move(name), progress,
+                     [&](Dataset& dataset) { FindParts(dataset, progress); });
+}
+
+Dataset Dataset::OfBytes(ByteSource& bytes, SourceSpec spec, std::string name) {
+  return ResolveWith(std::move(spec), std::move(name), nullptr, [&](Dataset& dataset) {
+    UseCopy(dataset, CopyPrivately(dataset.spec.limits, [&](char* out, std::size_t size) {
+              return bytes.ReadSome(out, size);
+            }));
+  });
+}
+
+void Dataset::Verify(Description& description, bool hashed) const {
+  const bool has_parts = !listing.parts.front().relative.empty();
+  if (has_parts && ListParts(spec.path).parts != listing.parts) throw SourceChanged();
+  if (!hashed) return;
+  const std::string& version = description.source_version = SourceVersion(description.parts);
+  const std::string pinned = spec.source_version.value_or(version);
+  if (version != pinned) throw VersionMismatch(pinned, version);
+  if (!has_parts) description.parts.clear();
 }
 
 std::uint64_t Dataset::bytes() const {

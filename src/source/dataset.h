@@ -26,11 +26,15 @@ struct Dataset {
 
   /// Finds the files and their format. Errors start with `name`.
   static Dataset Resolve(SourceSpec spec, std::string name, Progress* progress = nullptr);
+  /// The same for one file's bytes, which are first copied, within the limit on their size.
+  static Dataset OfBytes(ByteSource& bytes, SourceSpec spec, std::string name);
 
   const Format& format() const { return FormatOfKind(kind); }
   std::uint64_t bytes() const;
   std::string NameOf(const Part& part) const;
   std::unique_ptr<Input> OpenPart(const Part& part, bool hash, Progress* progress) const;
+  /// Ends a full read, or throws. If the parts were `hashed`, it sets the source version.
+  void Verify(Description& description, bool hashed) const;
 
   static void Fields(auto& self, auto&& visit) {
     visit("spec", self.spec);

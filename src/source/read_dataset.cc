@@ -31,8 +31,12 @@ class DatasetRead {
   Description ReadAll(const BatchProcessor& process) {
     // A thread costs more than it saves on a small file.
     const bool small = dataset_.bytes() < (64 << 10);
-    RunPipeline(small ? 1 : options_.threads, [&] { return NextTask(process); });
-    Named([&] { Verify(); });
+    try {
+      RunPipeline(small ? 1 : options_.threads, [&] { return NextTask(process); });
+      Named([&] { dataset_.Verify(description_, hash_); });
+    } catch (const Error& error) {
+      throw error.After(description_.records);
+    }
     return Finish();
   }
 
@@ -106,20 +110,10 @@ class DatasetRead {
 
   void Count(std::int64_t rows, const SchemaPtr& schema) {
     const Limits& limits = dataset_.spec.limits;
-    limits.Check(Limit::kMaxRecords, description_.records += rows, "the number of records");
+    limits.Check(Limit::kMaxRecords, description_.records + rows, "the number of records");
+    description_.records += rows;
     if (schema != seen_) seen_ = Union(seen_, schema);
     limits.Check(Limit::kFieldCount, seen_->num_fields(), "the number of columns");
-  }
-
-  void Verify() {
-    if (has_parts() && ListParts(dataset_.spec.path).parts != dataset_.listing.parts) {
-      throw SourceChanged();
-    }
-    if (!hash_) return;
-    const std::string& version = description_.source_version = SourceVersion(description_.parts);
-    const std::string pinned = dataset_.spec.source_version.value_or(version);
-    if (version != pinned) throw VersionMismatch(pinned, version);
-    if (!has_parts()) description_.parts.clear();
   }
 
   Description Finish() {
