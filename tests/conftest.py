@@ -104,7 +104,7 @@ class PipeWhy:
         assert (reply.status, snapshot["status"]) == (4, "UNAVAILABLE")
         assert (snapshot["records"], snapshot["fingerprint"]) == (None, None)
         manifest = next(self.folder.rglob(snapshot["id"] + ".json"))
-        assert json.loads(manifest.read_text())["retained"] == {"hashes": [], "values": []}
+        assert not any(json.loads(manifest.read_text())["retained"].values())
         assert not list(self.folder.rglob("staging-*"))
         return snapshot
 

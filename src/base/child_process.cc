@@ -69,7 +69,7 @@ std::optional<Frame> Channel::Receive(Deadline deadline) {
 }
 
 ChildProcess::ChildProcess(const std::string& program, std::vector<std::string> environment,
-                           const File* shared) {
+                           const File* shared, std::vector<std::string> arguments) {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw SystemError("start", program);
@@ -97,10 +97,12 @@ ChildProcess::ChildProcess(const std::string& program, std::vector<std::string> 
   for (auto& entry : environment) variables.push_back(entry.data());
   for (char** entry = environ; *entry != nullptr; ++entry) variables.push_back(*entry);
   variables.push_back(nullptr);
-  std::array<char*, 2> arguments{const_cast<char*>(program.c_str()), nullptr};
+  std::vector<char*> words{const_cast<char*>(program.c_str())};
+  for (auto& argument : arguments) words.push_back(argument.data());
+  words.push_back(nullptr);
 
-  const int failure = posix_spawn(&pid_, program.c_str(), &actions, &attributes, arguments.data(),
-                                  variables.data());
+  const int failure =
+      posix_spawn(&pid_, program.c_str(), &actions, &attributes, words.data(), variables.data());
   posix_spawn_file_actions_destroy(&actions);
   posix_spawnattr_destroy(&attributes);
   if (failure != 0) {

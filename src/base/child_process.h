@@ -45,8 +45,8 @@ class ChildProcess {
   static constexpr int kSharedDescriptor = 4;
 
   /// `environment` holds NAME=VALUE entries that override this process's. `shared` may be null.
-  ChildProcess(const std::string& program, std::vector<std::string> environment,
-               const File* shared);
+  ChildProcess(const std::string& program, std::vector<std::string> environment, const File* shared,
+               std::vector<std::string> arguments = {});
   ~ChildProcess() { Stop(); }
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;

@@ -103,7 +103,8 @@ Comparison Diff(const Workspace& workspace, const DiffRequest& request) {
                       : OpenSource(workspace, request, side, operands[1 - side].snapshot.get());
     if (workspace.config.Find(opened.source) != nullptr) configured.push_back(opened.source);
     operands[side] = std::move(opened.operand);
-    if (request.options.keep_rows && !operands[side].table && !operands[side].failure) {
+    if (request.options.keep_rows && !request.rows_optional && !operands[side].table &&
+        !operands[side].failure) {
       throw Error(
           Reason::kInvalidArgument,
           fmt::format("{} retains no values, so rows cannot be written", operands[side].name),

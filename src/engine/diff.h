@@ -18,6 +18,7 @@ struct DiffRequest {
   DiffOptions options;
   /// Files that the caller will write, and that must not be among those compared.
   std::vector<std::string> outputs;
+  bool rows_optional = false;  // Whether keep_rows may go unmet, where a side retains no values.
 };
 
 Comparison Diff(const Workspace& workspace, const DiffRequest& request);

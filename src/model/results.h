@@ -70,6 +70,7 @@ struct History {
   std::optional<Trace> trace;
   std::vector<HistoryEntry> entries;  // Newest first.
   bool more = false;
+  std::vector<Problem> unknowns;  // What could not be read, and so may be missing from the entries.
 };
 
 struct TagListing {

@@ -30,14 +30,18 @@ struct StoredObject {
   }
 };
 
-/// What a snapshot keeps of each row. Both lists are in row order.
+/// What a snapshot keeps of its rows. Both lists are in row order.
 struct Retained {
   std::vector<StoredObject> hashes;
   std::vector<StoredObject> values;
+  std::uint64_t sketch_bytes = 0;      // The size of its sketch, or 0 if it has none.
+  std::optional<StoredObject> sketch;  // Not if there are hashes, from which it can be made.
 
   static void Fields(auto& self, auto&& visit) {
     visit("hashes", self.hashes);
     visit("values", self.values);
+    visit("sketch_bytes", self.sketch_bytes);
+    visit("sketch", self.sketch);
   }
 };
 
@@ -54,6 +58,7 @@ struct Snapshot {
   Lineage lineage;
   Retention retention = Retention::kDataset;
   BackendKind backend = BackendKind::kCpu;
+  std::map<std::string, std::string> qualification;  // Of the device, if one was used.
   int fingerprint_version = kFingerprintVersion;
   HashPlan plan;
   Description description;
@@ -75,6 +80,7 @@ struct Snapshot {
     visit("lineage", self.lineage);
     visit("retention", self.retention);
     visit("backend", self.backend);
+    visit("qualification", self.qualification);
     visit("fingerprint_version", self.fingerprint_version);
     visit("plan", self.plan);
     visit("description", self.description);
