@@ -12,6 +12,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+find_path(CURL_INCLUDE_DIR curl/curl.h REQUIRED)  # The library is loaded at run time.
 include(${CMAKE_CURRENT_LIST_DIR}/Arrow.cmake)
 
 if(PIPEWHY_TESTS)

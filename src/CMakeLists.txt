@@ -1,5 +1,5 @@
 pipewhy_layer(base LIBRARIES fmt::fmt nlohmann_json::nlohmann_json OpenSSL::Crypto
-                             PkgConfig::utf8proc Threads::Threads)
+                             PkgConfig::utf8proc Threads::Threads ${CMAKE_DL_LIBS})
 target_include_directories(pipewhy_base PUBLIC ${PROJECT_SOURCE_DIR}/include)
 set_source_files_properties(base/version.cc PROPERTIES
   COMPILE_DEFINITIONS PIPEWHY_VERSION="${PROJECT_VERSION}")
@@ -7,6 +7,7 @@ set_source_files_properties(base/version.cc PROPERTIES
 pipewhy_layer(model USES base LIBRARIES pipewhy::arrow simdjson::simdjson FastFloat::fast_float)
 pipewhy_layer(source USES model
               LIBRARIES pipewhy::parquet PkgConfig::highway ZLIB::ZLIB LibLZMA::LibLZMA)
+target_include_directories(pipewhy_source SYSTEM PRIVATE ${CURL_INCLUDE_DIR})
 pipewhy_layer(fingerprint USES model)
 target_include_directories(pipewhy_fingerprint SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 pipewhy_layer(store USES model)
@@ -14,7 +15,7 @@ pipewhy_layer(diff USES fingerprint)
 pipewhy_layer(explain USES diff)
 pipewhy_layer(lineage USES model)
 pipewhy_layer(incident USES explain lineage)
-pipewhy_layer(engine USES source store incident LIBRARIES tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+pipewhy_layer(engine USES source store incident LIBRARIES tomlplusplus::tomlplusplus)
 pipewhy_layer(report USES model LIBRARIES pipewhy::parquet)
 pipewhy_layer(cli USES engine report LIBRARIES CLI11::CLI11)
 get_property(layers GLOBAL PROPERTY PIPEWHY_LAYERS)

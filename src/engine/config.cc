@@ -12,6 +12,8 @@
 #include "engine/read_options.h"
 #include "engine/toml.h"
 #include "source/encoding.h"
+#include "source/hub/address.h"
+#include "source/hub/enron.h"
 
 namespace pipewhy {
 namespace {
@@ -30,17 +32,62 @@ void For(const std::string& setting, Work work) {
 }
 
 /// A path as written on any system, with forward slashes.
-std::string WrittenPath(const Settings& settings, const std::filesystem::path& folder) {
-  std::string path = settings.Require(&Settings::Text, "path");
-  if (path.empty()) throw settings.Invalid("path", "is empty");
+std::string WrittenPath(const Settings& settings, const std::filesystem::path& folder,
+                        const char* key = "path") {
+  std::string path = settings.Require(&Settings::Text, key);
+  if (path.empty()) throw settings.Invalid(key, "is empty");
   if (std::any_of(path.begin(), path.end(), [](unsigned char c) { return c < ' '; })) {
-    throw settings.Invalid("path", "holds a control character",
+    throw settings.Invalid(key, "holds a control character",
                            "In double quotes a backslash starts an escape. Use forward slashes.");
   }
   if (path.find('\\') != std::string::npos && !IdentityOf(folder / path)) {
     std::replace(path.begin(), path.end(), '\\', '/');
   }
   return path;
+}
+
+void Refuse(const Settings& settings, const Strings& keys, std::string_view complaint) {
+  for (const std::string& key : keys) {
+    if (settings.Find(key) != nullptr) throw settings.Invalid(key, complaint);
+  }
+}
+
+/// Whether `kind` says where the data is, and not which format it has.
+bool NamesConnector(const Settings& settings) {
+  return Contains({"huggingface", kEnronKind}, settings.Text("kind").value_or(""));
+}
+
+/// A source with its path as written, and with the defaults of its kind.
+SourceSpec Locate(const Settings& settings, const std::filesystem::path& folder) {
+  if (settings.Text("kind") == kEnronKind) {
+    Refuse(settings, {"path", "repository", "files", "schema"}, "is fixed by kind = \"enron\"");
+    return EnronSpec();
+  }
+  const bool by_path = !NamesConnector(settings) || settings.Find("path") != nullptr;
+  if (by_path)
+    Refuse(settings, {"repository", "files"}, "needs kind = \"huggingface\" and no path");
+  std::string path = by_path ? WrittenPath(settings, folder) : "hf://datasets/";
+  if (!by_path) {
+    const std::string repository = settings.Require(&Settings::Text, "repository");
+    For(settings.PathOf("repository"), [&] { CheckRepository(repository); });
+    path += HubAddress{repository, {}, settings.Text("files").value_or("")}.SourceName();
+  }
+  if (IsHubPath(path) || NamesConnector(settings)) {
+    HubAddress address;
+    For(settings.PathOf(by_path ? "path" : "files"), [&] { address = HubAddress::Parse(path); });
+    if (address.revision) Refuse(settings, {"revision"}, "is in the path already");
+  } else {
+    Refuse(
+        settings,
+        {"revision", "cache", "endpoint", "token_env", "offline", "source_limit", "metadata_limit"},
+        "applies only to a dataset on a Hub");
+  }
+  return {path};
+}
+
+/// A number, whether or not it is in quotes, as one with a unit must be.
+std::string NumberText(const Json& value) {
+  return value.is_string() ? value.get<std::string>() : Dump(value);
 }
 
 void ReadLimits(const Settings& source, const char* table, bool of_worker, SourceSpec& spec) {
@@ -51,7 +98,7 @@ void ReadLimits(const Settings& source, const char* table, bool of_worker, Sourc
       names, [&](const auto& name) { return BoundsWorker(*FromName<Limit>(name)) != of_worker; });
   const Settings limits(*json, source.PathOf(table), names);
   for (const auto& [name, value] : json->get_ref<const Json::object_t&>()) {
-    const ReadOption option{name, value.is_string() ? value.get<std::string>() : Dump(value)};
+    const ReadOption option{name, NumberText(value)};
     For(source.PathOf(table), [&] { Apply(option, spec); });
   }
 }
@@ -64,6 +111,8 @@ Strings OptionValues(const Settings& settings, const std::string& name, OptionSh
       return {settings.Require(&Settings::Flag, name) ? "true" : "false"};
     case OptionShape::kCount:
       return {std::to_string(settings.Require(&Settings::Count, name))};
+    case OptionShape::kSize:
+      return {NumberText(*settings.Find(name))};
     default:
       return settings.Require(&Settings::Texts, name);
   }
@@ -76,7 +125,7 @@ void ReadSpec(const Settings& settings, SourceSpec& spec) {
     spec.schema = declared;
   }
   for (const auto& [name, shape] : ReadOptionShapes()) {
-    if (settings.Find(name) == nullptr) continue;
+    if (settings.Find(name) == nullptr || (name == "kind" && NamesConnector(settings))) continue;
     for (const auto& value : OptionValues(settings, name, shape)) {
       const ReadOption option{name, value};
       For(settings.PathOf(name), [&] { Apply(option, spec); });
@@ -91,9 +140,7 @@ void ReadBounds(const Settings& settings, const char* key,
                 std::optional<std::string> Tolerance::* bound, Tolerances& tolerances) {
   const Json* json = settings.Find(key);
   if (json == nullptr) return;
-  const auto parse = [](const Json& value) {
-    return ParseBound(value.is_string() ? value.get<std::string>() : Dump(value));
-  };
+  const auto parse = [](const Json& value) { return ParseBound(NumberText(value)); };
   For(settings.PathOf(key), [&] {
     if (!json->is_object()) {
       tolerances.all.*bound = parse(*json);
@@ -151,10 +198,10 @@ std::map<std::string, Strings> ReadReads(const Settings& settings) {
 SourceConfig ReadSource(const std::string& name, const Json& json,
                         const std::filesystem::path& folder) {
   static const Strings kKeys = [] {
-    Strings keys{"path",    "source_id", "schema",  "limits",           "worker", "key",
-                 "profile", "retain",    "ordered", "columns",          "ignore", "abs_tol",
-                 "rel_tol", "root",      "inputs",  "lineage_complete", "reads",  "code",
-                 "aliases", "allow",     "mask",    "sketch_bytes"};
+    Strings keys{"path",    "source_id", "schema",  "limits",           "worker",     "key",
+                 "profile", "retain",    "ordered", "columns",          "ignore",     "abs_tol",
+                 "rel_tol", "root",      "inputs",  "lineage_complete", "reads",      "code",
+                 "aliases", "allow",     "mask",    "sketch_bytes",     "repository", "files"};
     for (const auto& option : ReadOptionShapes()) keys.push_back(option.first);
     return keys;
   }();
@@ -164,7 +211,7 @@ SourceConfig ReadSource(const std::string& name, const Json& json,
   const Settings settings(json, "sources." + name, kKeys);
   SourceConfig source{.name = name,
                       .source_id = settings.Text("source_id").value_or(name),
-                      .written_path = WrittenPath(settings, folder),
+                      .spec = Locate(settings, folder),
                       .criteria = ReadCriteria(settings),
                       .retention = settings.Choice<Retention>("retain"),
                       .sketch_bytes = settings.Count("sketch_bytes"),
@@ -175,9 +222,12 @@ SourceConfig ReadSource(const std::string& name, const Json& json,
   for (const auto& allowance : settings.Texts("allow").value_or(Strings())) {
     For(settings.PathOf("allow"), [&] { source.allowed.push_back(ParseAllowance(allowance)); });
   }
-  source.spec.path = folder / source.written_path;
+  source.written_path = source.spec.path;
+  if (!IsHubPath(source.written_path)) source.spec.path = folder / source.written_path;
   source.spec.masked = settings.Texts("mask").value_or(Strings());
   ReadSpec(settings, source.spec);
+  if (source.spec.hub.cache)
+    source.spec.hub.cache = folder / WrittenPath(settings, folder, "cache");
   return source;
 }
 

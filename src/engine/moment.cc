@@ -78,6 +78,11 @@ Operand Moment::OpenInFolder(const std::string& name) const {
                               Suggest(name, workspace_.config.SourceNames())}};
   }
   SourceSpec spec = source->spec;
+  if (!is_home_ && IsHubPath(spec.path)) {
+    return {name, Problem{Reason::kNotCaptured,
+                          fmt::format("it is on a Hub, so it has no place in {}", ref_),
+                          "Compare snapshots of it instead."}};
+  }
   if (!is_home_) {
     const fs::path home =
         fs::absolute(fs::path(workspace_.config.folder()) / ".").lexically_normal();

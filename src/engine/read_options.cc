@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "source/encoding.h"
 #include "source/formats.h"
+#include "source/hub/address.h"
 
 namespace pipewhy {
 namespace {
@@ -59,7 +60,47 @@ std::string KindOf(const ReadOption& option) {
   static const std::map<std::string, std::string> kAliases{
       {"json", "json-document"}, {"ndjson", "jsonl"}, {"feather", "arrow"}, {"ipc", "arrow"}};
   const auto alias = kAliases.find(option.value);
-  return FormatOfKind(alias != kAliases.end() ? alias->second : option.value).kind;
+  if (alias != kAliases.end()) return alias->second;
+  if (Contains(FormatKinds(), option.value)) return option.value;
+  throw Error(Reason::kInvalidConfiguration, fmt::format("unknown kind '{}'", option.value),
+              Suggest(option.value, FormatKinds()));
+}
+
+std::string VersionOf(const ReadOption& option, const std::string& path) {
+  // A flag is first checked on its own, when either form may be meant.
+  if (IsHubPath(path) || (path.empty() && IsCommit(option.value))) {
+    CheckCommit(option.value);
+  } else if (path.empty() && !IsSha256(option.value)) {
+    throw Invalid(option,
+                  "Give a SHA-256 digest, which is 64 lowercase hexadecimal digits, or for a Hub "
+                  "dataset a commit, which is 40.");
+  } else {
+    CheckSourceVersion(option.value);
+  }
+  return option.value;
+}
+
+/// Returns false if `name` is not a setting for Hub datasets.
+bool ApplyToHub(const std::string& name, const ReadOption& option, HubOptions& hub) {
+  static const std::map<std::string, std::optional<std::string> HubOptions::*> kTexts{
+      {"revision", &HubOptions::revision},
+      {"cache", &HubOptions::cache},
+      {"endpoint", &HubOptions::endpoint},
+      {"token_env", &HubOptions::token_env}};
+  if (const auto text = kTexts.find(name); text != kTexts.end()) {
+    if (option.value.empty() || (name == "revision" && !StaysWithin(option.value))) {
+      throw Invalid(option, "");
+    }
+    hub.*text->second = option.value;
+  } else if (name == "offline") {
+    hub.offline = FlagOf(option);
+  } else if (name == "source_limit" || name == "metadata_limit") {
+    if (SizeOf(option) == 0) throw Invalid(option, "Give a positive number of bytes.");
+    (name == "source_limit" ? hub.source_limit : hub.metadata_limit) = SizeOf(option);
+  } else {
+    return false;
+  }
+  return true;
 }
 
 [[noreturn]] void RefuseUnknown(const std::string& name) {
@@ -73,11 +114,15 @@ std::string KindOf(const ReadOption& option) {
 
 const std::vector<std::pair<std::string, OptionShape>>& ReadOptionShapes() {
   static const std::vector<std::pair<std::string, OptionShape>> kShapes{
-      {"kind", OptionShape::kText},         {"source_version", OptionShape::kText},
-      {"encoding", OptionShape::kText},     {"delimiter", OptionShape::kText},
-      {"header", OptionShape::kFlag},       {"skip_rows", OptionShape::kCount},
-      {"null_markers", OptionShape::kList}, {"decimal_comma", OptionShape::kFlag},
-      {"date_format", OptionShape::kList},  {"short_rows", OptionShape::kFlag}};
+      {"kind", OptionShape::kText},          {"source_version", OptionShape::kText},
+      {"encoding", OptionShape::kText},      {"delimiter", OptionShape::kText},
+      {"header", OptionShape::kFlag},        {"skip_rows", OptionShape::kCount},
+      {"null_markers", OptionShape::kList},  {"decimal_comma", OptionShape::kFlag},
+      {"date_format", OptionShape::kList},   {"short_rows", OptionShape::kFlag},
+      {"revision", OptionShape::kText},      {"cache", OptionShape::kText},
+      {"endpoint", OptionShape::kText},      {"token_env", OptionShape::kText},
+      {"offline", OptionShape::kFlag},       {"source_limit", OptionShape::kSize},
+      {"metadata_limit", OptionShape::kSize}};
   return kShapes;
 }
 
@@ -90,8 +135,7 @@ void Apply(const ReadOption& option, SourceSpec& spec) {
   } else if (name == "kind") {
     spec.kind = KindOf(option);
   } else if (name == "source_version") {
-    CheckSourceVersion(option.value);
-    spec.source_version = option.value;
+    spec.source_version = VersionOf(option, spec.path);
   } else if (name == "encoding") {
     CheckEncodingName(option.value);
     text.encoding = option.value;
@@ -109,7 +153,7 @@ void Apply(const ReadOption& option, SourceSpec& spec) {
     text.date_formats.push_back(DateFormatOf(option));
   } else if (name == "short_rows") {
     text.short_rows = FlagOf(option);
-  } else {
+  } else if (!ApplyToHub(name, option, spec.hub)) {
     RefuseUnknown(option.name);
   }
   if (spec.kind && spec.schema && *spec.kind != spec.schema->kind) {

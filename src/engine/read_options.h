@@ -14,7 +14,7 @@ struct ReadOption {
   std::string value;
 };
 
-enum class OptionShape : std::uint8_t { kText, kList, kFlag, kCount };
+enum class OptionShape : std::uint8_t { kText, kList, kFlag, kCount, kSize };
 
 /// The settings other than limits.
 const std::vector<std::pair<std::string, OptionShape>>& ReadOptionShapes();

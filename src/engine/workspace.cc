@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "fingerprint/backend.h"
+#include "source/hub/address.h"
 
 namespace pipewhy {
 namespace {
@@ -11,6 +12,7 @@ namespace fs = std::filesystem;
 
 /// One spelling for a path: relative if it lies in the current folder, and otherwise absolute.
 std::string Tidy(const std::string& path) {
+  if (IsHubPath(path)) return path;
   fs::path whole = fs::absolute(path.empty() ? "." : path).lexically_normal();
   if (!whole.has_filename()) whole = whole.parent_path();
   const fs::path relative = whole.lexically_relative(fs::current_path());
@@ -21,8 +23,12 @@ std::string Tidy(const std::string& path) {
 
 Workspace::Workspace(const std::optional<std::string>& config_path,
                      const std::optional<std::string>& store_path, Resources resources)
-    : config(Config::Load(config_path)),
-      store(store_path.value_or(config.store)),
+    : Workspace(Config::Load(config_path), store_path, resources) {}
+
+Workspace::Workspace(Config config, const std::optional<std::string>& store_path,
+                     Resources resources)
+    : config(std::move(config)),
+      store(store_path.value_or(this->config.store)),
       resources(resources) {
   this->resources.backend = ChooseBackend(resources.backend).kind();
 }
@@ -35,10 +41,11 @@ SourceConfig Workspace::SourceFor(const std::string& name_or_path,
     if (configured == nullptr && name_or_path != "-" && Tidy(candidate.spec.path) == path)
       configured = &candidate;
   }
+  const std::string name = IsHubPath(path) ? HubAddress::Parse(path).SourceName() : path;
   SourceConfig source = configured != nullptr
                             ? *configured
-                            : SourceConfig{.name = path,
-                                           .source_id = path,
+                            : SourceConfig{.name = name,
+                                           .source_id = name,
                                            .written_path = name_or_path,
                                            .spec = {.path = name_or_path},
                                            .criteria = {.profile = config.profile},

@@ -24,8 +24,10 @@ struct Workspace {
   /// Throws if the configuration is wrong or the backend is missing.
   Workspace(const std::optional<std::string>& config_path,
             const std::optional<std::string>& store_path, Resources resources);
+  Workspace(Config config, const std::optional<std::string>& store_path, Resources resources);
 
   /// The configured source of that name or path. Any other path is a source with no settings.
+  /// That of an hf:// address is named without its revision, so that its snapshots are one history.
   SourceConfig SourceFor(const std::string& name_or_path,
                          const std::vector<ReadOption>& options) const;
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <string>
 #include <vector>
 
 #include "model/batch.h"
@@ -27,6 +29,8 @@ class Backend {
   virtual ~Backend() = default;
   virtual BackendKind kind() const = 0;
   virtual HashedBatch Hash(const arrow::RecordBatch& batch, const HashPlan& plan) const = 0;
+  /// What a device is, and which test vectors it reproduced before it was used. Empty for the host.
+  virtual std::map<std::string, std::string> Qualification() const { return {}; }
 };
 
 /// Throws BACKEND_UNAVAILABLE if this build or machine cannot run the one asked for.

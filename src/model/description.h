@@ -44,6 +44,7 @@ struct Description {
   std::uint64_t records = 0;
   std::string source_version;  // Empty, like `parts`, unless it was asked for.
   std::vector<PartVersion> parts;
+  std::vector<std::string> masked;  // The columns whose values were replaced by their hashes.
 
   static void Fields(auto& self, auto&& visit) {
     visit("reading", self.reading);
@@ -51,6 +52,7 @@ struct Description {
     visit("records", self.records);
     visit("source_version", self.source_version);
     visit("parts", self.parts);
+    visit("masked", self.masked);
   }
 };
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/declared_schema.h"
@@ -38,15 +39,31 @@ struct TextOptions {
   }
 };
 
+constexpr bool IsHubPath(std::string_view path) { return path.starts_with("hf://"); }
+
+/// How to get a dataset from a Hugging Face Hub: see docs/huggingface.md.
+struct HubOptions {
+  std::optional<std::string> revision;  // Unless the path or `source_version` gives one.
+  std::optional<std::string> cache;
+  std::optional<std::string> endpoint;
+  std::optional<std::string> token_env;  // The name of the variable, and never the token.
+  bool offline = false;
+  /// The caller has filled the cache. Nothing is downloaded, and a fault there is a failed read.
+  bool prepared = false;
+  std::uint64_t source_limit = 512 << 20;  // On the files of one revision together.
+  std::uint64_t metadata_limit = 4 << 20;  // On each reply that describes them.
+};
+
 /// Where a dataset is and how to read it. Only `path` is required.
 struct SourceSpec {
-  std::string path;  // A file, a folder of parts, a glob, or "-" for standard input.
+  std::string path;  // A file, a folder of parts, a glob, an hf:// address, or "-" for stdin.
   std::optional<std::string> kind;
   std::optional<DeclaredSchema> schema;
-  std::optional<std::string> source_version;  // The SHA-256 that the bytes must have.
+  std::optional<std::string> source_version;  // The SHA-256 of the bytes, or the Hub commit.
   Limits limits;
   TextOptions text;
   std::vector<std::string> masked;  // Columns that are hashed, but never stored or shown.
+  HubOptions hub;  // Not among the fields, because the worker reads only what has been prepared.
 
   static void Fields(auto& self, auto&& visit) {
     visit("path", self.path);

@@ -7,6 +7,8 @@
 #include <filesystem>
 
 #include "base/interrupt.h"
+#include "base/text.h"
+#include "source/hub/prepare.h"
 
 namespace pipewhy {
 namespace {
@@ -37,7 +39,7 @@ std::shared_ptr<VerifiedFile> OpenFile(const Dataset& dataset, const Part& part,
                     .identity = part.identity,
                     .compute_sha256 = hash,
                     .progress = progress};
-  if (hash && part.relative.empty()) checks.sha256 = dataset.spec.source_version;
+  if (hash) checks.sha256 = part.relative.empty() ? dataset.spec.source_version : part.sha256;
   if (!dataset.copy) return std::make_shared<VerifiedFile>(part.path, checks);
   return std::make_shared<VerifiedFile>(File::Duplicate(dataset.copy->descriptor(), dataset.name),
                                         checks);
@@ -45,6 +47,10 @@ std::shared_ptr<VerifiedFile> OpenFile(const Dataset& dataset, const Part& part,
 
 void FindParts(Dataset& dataset, Progress* progress) {
   const std::string& path = dataset.spec.path;
+  if (IsHubPath(path)) {
+    dataset.listing = PrepareRevision(dataset.spec, progress);
+    return;
+  }
   if (path != "-") {
     dataset.listing = ListParts(path);
     const Part& first = dataset.listing.parts.front();
@@ -79,9 +85,22 @@ void VerifyBeforeDecoding(Dataset& dataset, Progress* progress) {
   if (version != pinned) throw VersionMismatch(pinned, version);
 }
 
+/// The preparation verified the parts against their listing, and so did the read if it hashed them.
+void VerifyRevision(const Revision& revision, Description& description, bool hashed) {
+  const std::uint64_t declared = revision.declared_records.value_or(description.records);
+  if (description.records != declared) {
+    throw Error(Reason::kMalformedInput,
+                fmt::format("it has {}, but declares {}", Counted(description.records, "record"),
+                            Grouped(declared)));
+  }
+  if (hashed) description.source_version = revision.commit;
+  description.reading.details["commit"] = revision.commit;
+  for (const std::string& note : revision.notes) description.reading.Note(note);
+}
+
 template <typename Find>
 Dataset ResolveWith(SourceSpec spec, std::string name, Progress* progress, Find find_parts) {
-  if (spec.source_version) CheckSourceVersion(*spec.source_version);
+  if (spec.source_version && !IsHubPath(spec.path)) CheckSourceVersion(*spec.source_version);
   Dataset dataset{.spec = std::move(spec), .name = std::move(name)};
   std::string where = dataset.name;
   try {
@@ -94,7 +113,7 @@ Dataset ResolveWith(SourceSpec spec, std::string name, Progress* progress, Find 
     where = dataset.NameOf(sample);
     dataset.kind = DetectFormat(*dataset.OpenPart(sample, false, nullptr)).kind;
     where = dataset.name;
-    if (dataset.spec.source_version && dataset.format().in_worker) {
+    if (dataset.spec.source_version && dataset.format().in_worker && !dataset.listing.revision) {
       VerifyBeforeDecoding(dataset, progress);
     }
   } catch (...) {
@@ -119,6 +138,7 @@ Dataset Dataset::OfBytes(ByteSource& bytes, SourceSpec spec, std::string name) {
 }
 
 void Dataset::Verify(Description& description, bool hashed) const {
+  if (listing.revision) return VerifyRevision(*listing.revision, description, hashed);
   const bool has_parts = !listing.parts.front().relative.empty();
   if (has_parts && ListParts(spec.path).parts != listing.parts) throw SourceChanged();
   if (!hashed) return;
@@ -139,7 +159,8 @@ std::string Dataset::NameOf(const Part& part) const {
 }
 
 std::unique_ptr<Input> Dataset::OpenPart(const Part& part, bool hash, Progress* progress) const {
-  return std::make_unique<Input>(OpenFile(*this, part, hash, progress), part.path, spec);
+  return std::make_unique<Input>(OpenFile(*this, part, hash, progress),
+                                 part.relative.empty() ? part.path : part.relative, spec);
 }
 
 std::string SourceVersion(const std::vector<PartVersion>& parts) {

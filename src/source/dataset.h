@@ -24,7 +24,8 @@ struct Dataset {
   /// A private copy that stands in for the one part: of a pipe, or of a pinned file for the worker.
   std::shared_ptr<File> copy;
 
-  /// Finds the files and their format. Errors start with `name`.
+  /// Finds the files and their format. Those of a Hub dataset are prepared first. Errors start with
+  /// `name`.
   static Dataset Resolve(SourceSpec spec, std::string name, Progress* progress = nullptr);
   /// The same for one file's bytes, which are first copied, within the limit on their size.
   static Dataset OfBytes(ByteSource& bytes, SourceSpec spec, std::string name);

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "source/avro/reader.h"
 #include "source/csv/reader.h"
+#include "source/hub/enron.h"
 #include "source/ipc/reader.h"
 #include "source/json/reader.h"
 #include "source/npy/reader.h"
@@ -89,6 +90,9 @@ std::vector<std::string> FormatKinds() {
 }
 
 const Format& FormatOfKind(std::string_view kind) {
+  // Not in the table, because only its preset asks for it.
+  static const Format kEnron{kEnronKind, OpenEnron, {}, {"PAR1"}, true};
+  if (kind == kEnron.kind) return kEnron;
   for (const Format& format : Formats()) {
     if (format.kind == kind) return format;
   }

@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "model/source_spec.h"
 #include "source/verified_file.h"
 
 namespace pipewhy {
@@ -24,10 +25,6 @@ bool IsMarker(const std::string& name) {
   return name.ends_with(".crc") || name.starts_with("_started_") ||
          name.starts_with("_committed_") ||
          Contains({"_SUCCESS", "_metadata", "_common_metadata", ".DS_Store", ".pipewhy"}, name);
-}
-
-bool IsHidden(const std::string& name) {
-  return name.starts_with('.') || (name.starts_with('_') && name.find('=') == std::string::npos);
 }
 
 class Lister {
@@ -48,7 +45,8 @@ class Lister {
   }
 
   PartListing Finish() {
-    auto& [parts, ignored] = listing_;
+    auto& parts = listing_.parts;
+    auto& ignored = listing_.ignored;
     std::sort(parts.begin(), parts.end(),
               [](const Part& a, const Part& b) { return a.relative < b.relative; });
     parts.erase(std::unique(parts.begin(), parts.end()), parts.end());
@@ -64,11 +62,7 @@ class Lister {
     const fs::path folder = root_ / relative;
     for (const auto& entry : fs::directory_iterator(folder.empty() ? "." : folder)) {
       const std::string name = entry.path().filename().string();
-      if (pattern.empty() && (name == "_delta_log" || name == ".hoodie")) {
-        throw Error(Reason::kUnsupportedSource,
-                    "this table has a transaction log, so its files are not its contents",
-                    "Export the table, or name its live files with a glob.");
-      }
+      if (pattern.empty() && IsTransactionLog(name)) throw HasTransactionLog();
       const bool matches = pattern.empty() || fnmatch(pattern[0].c_str(), name.c_str(), 0) == 0;
       if (!matches || IsMarker(name)) continue;
       const bool hidden =
@@ -86,6 +80,24 @@ class Lister {
   PartListing listing_;
 };
 
+}  // namespace
+
+bool IsGlob(const std::string& path) {
+  return !IsHubPath(path) && path.find_first_of("*?[") != std::string::npos;
+}
+
+bool IsHidden(const std::string& name) {
+  return name.starts_with('.') || (name.starts_with('_') && name.find('=') == std::string::npos);
+}
+
+bool IsTransactionLog(const std::string& name) { return name == "_delta_log" || name == ".hoodie"; }
+
+Error HasTransactionLog() {
+  return {Reason::kUnsupportedSource,
+          "this table has a transaction log, so its files are not its contents",
+          "Export the table, or name its live files with a glob."};
+}
+
 std::string PercentDecode(std::string_view text) {
   std::string decoded;
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -98,10 +110,6 @@ std::string PercentDecode(std::string_view text) {
   }
   return decoded;
 }
-
-}  // namespace
-
-bool IsGlob(const std::string& path) { return path.find_first_of("*?[") != std::string::npos; }
 
 PartListing ListParts(const std::string& path, bool of_code) {
   const auto identity = IdentityOf(path);
@@ -138,6 +146,7 @@ std::vector<std::pair<std::string, std::optional<std::string>>> PartitionValues(
     values.emplace_back(PercentDecode(name.substr(0, equals)), std::nullopt);
     if (value != "__HIVE_DEFAULT_PARTITION__") values.back().second = PercentDecode(value);
   }
+  values.insert(values.end(), part.labels.begin(), part.labels.end());
   return values;
 }
 

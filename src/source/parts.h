@@ -1,9 +1,13 @@
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "base/error.h"
 #include "base/file.h"
 
 namespace pipewhy {
@@ -13,32 +17,60 @@ struct Part {
   std::string path;
   std::string relative;  // To the dataset's folder. Empty if the dataset is this one file.
   FileIdentity identity;
+  std::optional<std::string> sha256;  // What its bytes must be, if a listing says so.
+  std::map<std::string, std::optional<std::string>> labels;  // Text columns that its rows all get.
 
   bool operator==(const Part&) const = default;
   static void Fields(auto& self, auto&& visit) {
     visit("path", self.path);
     visit("relative", self.relative);
     visit("identity", self.identity);
+    visit("sha256", self.sha256);
+    visit("labels", self.labels);
+  }
+};
+
+/// What is known of parts that come from a repository.
+struct Revision {
+  std::string commit;
+  std::optional<std::uint64_t> declared_records;  // A full read must find just so many.
+  std::vector<std::string> notes;
+
+  static void Fields(auto& self, auto&& visit) {
+    visit("commit", self.commit);
+    visit("declared_records", self.declared_records);
+    visit("notes", self.notes);
   }
 };
 
 struct PartListing {
   std::vector<Part> parts;           // By name.
   std::vector<std::string> ignored;  // Files that are passed over, other than the usual markers.
+  std::optional<Revision> revision;
 
   static void Fields(auto& self, auto&& visit) {
     visit("parts", self.parts);
     visit("ignored", self.ignored);
+    visit("revision", self.revision);
   }
 };
 
 bool IsGlob(const std::string& path);
 
+/// Whether a file or folder of this name is no part of the dataset around it.
+bool IsHidden(const std::string& name);
+/// Whether a folder of this name says which of the files beside it count, as Delta's and Hudi's do.
+bool IsTransactionLog(const std::string& name);
+Error HasTransactionLog();
+
+std::string PercentDecode(std::string_view text);
+
 /// The files that a path, a folder or a glob stands for. Throws SOURCE_NOT_FOUND if there are none.
 /// `of_code` takes names that start with an underscore too.
 PartListing ListParts(const std::string& path, bool of_code = false);
 
-/// The values in the NAME=VALUE folders of a part's relative path, as Hive writes them.
+/// The values in the NAME=VALUE folders of a part's relative path, as Hive writes them, and then
+/// its labels.
 std::vector<std::pair<std::string, std::optional<std::string>>> PartitionValues(const Part& part);
 
 }  // namespace pipewhy
