@@ -46,7 +46,7 @@ print(json.dumps({{
         "RevisionNotFoundError",
         "RemoteEntryNotFoundError",
         "RepositoryNotFoundError",
-        "RepositoryNotFoundError",
+        "HfHubHTTPError",  # The client takes a bare 401 for a missing repository only over https.
     ]
     assert any("cursor=" in request.path for request in hub.requests)
 
