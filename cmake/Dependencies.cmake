@@ -14,6 +14,7 @@ pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_path(CURL_INCLUDE_DIR curl/curl.h REQUIRED)  # The library is loaded at run time.
 include(${CMAKE_CURRENT_LIST_DIR}/Arrow.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/Cuda.cmake)
 
 if(PIPEWHY_TESTS)
   enable_testing()

@@ -71,10 +71,11 @@ def tidy(source: Path) -> bool:
 
 def main() -> bool:
     python = sys.executable, "-m"
+    formatted = cpp_files(".cc", ".cu", ".h")
     if sys.argv[1:] == ["--fix"]:
-        return run(FORMAT, "-i", *cpp_files(".cc", ".h")) and run(*python, "ruff", "format")
+        return run(FORMAT, "-i", *formatted) and run(*python, "ruff", "format")
     results = [
-        run(FORMAT, "--dry-run", "--Werror", *cpp_files(".cc", ".h")),
+        run(FORMAT, "--dry-run", "--Werror", *formatted),
         run(*python, "ruff", "format", "--check"),
         run(*python, "ruff", "check"),
         run(*python, "mypy"),

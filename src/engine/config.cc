@@ -11,6 +11,7 @@
 #include "diff/tolerance.h"
 #include "engine/read_options.h"
 #include "engine/toml.h"
+#include "fingerprint/sketch.h"
 #include "source/encoding.h"
 #include "source/hub/address.h"
 #include "source/hub/enron.h"
@@ -166,6 +167,15 @@ Criteria ReadCriteria(const Settings& settings) {
   return criteria;
 }
 
+std::optional<std::uint64_t> ReadSketchBytes(const Settings& settings) {
+  const Json* json = settings.Find("sketch_bytes");
+  if (json == nullptr) return std::nullopt;
+  const auto bytes = ParseSize(NumberText(*json));
+  if (!bytes) throw settings.Invalid("sketch_bytes", "must be a size, such as \"1MiB\"");
+  For(settings.PathOf("sketch_bytes"), [&] { CheckSketchBytes(*bytes); });
+  return bytes;
+}
+
 Lineage ReadLineage(const Settings& settings) {
   const bool root = settings.Flag("root").value_or(false);
   const auto inputs = settings.Texts("inputs");
@@ -214,7 +224,7 @@ SourceConfig ReadSource(const std::string& name, const Json& json,
                       .spec = Locate(settings, folder),
                       .criteria = ReadCriteria(settings),
                       .retention = settings.Choice<Retention>("retain"),
-                      .sketch_bytes = settings.Count("sketch_bytes"),
+                      .sketch_bytes = ReadSketchBytes(settings),
                       .lineage = ReadLineage(settings),
                       .reads = ReadReads(settings),
                       .code = settings.Texts("code").value_or(Strings()),
@@ -234,12 +244,14 @@ SourceConfig ReadSource(const std::string& name, const Json& json,
 void ReadConfig(const Json& json, Config& config) {
   constexpr std::uint64_t kSchemaVersion = 1;
   const std::filesystem::path folder = config.folder();
-  const Settings settings(json, "", {"schema_version", "profile", "retain", "store", "sources"});
+  const Settings settings(
+      json, "", {"schema_version", "profile", "retain", "sketch_bytes", "store", "sources"});
   if (settings.Count("schema_version").value_or(kSchemaVersion) != kSchemaVersion) {
     throw settings.Invalid("schema_version", "must be 1", "A later version needs a newer PipeWhy.");
   }
   config.profile = settings.Choice<Profile>("profile");
   config.retention = settings.Choice<Retention>("retain");
+  config.sketch_bytes = ReadSketchBytes(settings);
   std::string store = kDefaultStore;
   if (const Json* table = settings.Find("store"))
     store = WrittenPath(Settings(*table, "store", {"path"}), folder);
@@ -255,6 +267,7 @@ void ReadConfig(const Json& json, Config& config) {
     config.positions[source.name] = config.sources.size() - 1;
     if (!source.criteria.profile) source.criteria.profile = config.profile;
     if (!source.retention) source.retention = config.retention;
+    if (!source.sketch_bytes) source.sketch_bytes = config.sketch_bytes;
   }
 }
 

@@ -35,6 +35,7 @@ struct Config {
   std::string store = kDefaultStore;
   std::optional<Profile> profile;
   std::optional<Retention> retention;
+  std::optional<std::uint64_t> sketch_bytes;
   std::vector<SourceConfig> sources;             // In the order written.
   std::map<std::string, std::size_t> positions;  // In `sources`, by name.
 

@@ -49,7 +49,8 @@ SourceConfig Workspace::SourceFor(const std::string& name_or_path,
                                            .written_path = name_or_path,
                                            .spec = {.path = name_or_path},
                                            .criteria = {.profile = config.profile},
-                                           .retention = config.retention};
+                                           .retention = config.retention,
+                                           .sketch_bytes = config.sketch_bytes};
   for (const ReadOption& option : options) Apply(option, source.spec);
   return source;
 }

@@ -1,14 +1,12 @@
 #include "fingerprint/backend.h"
 
-#include "base/error.h"
+#include "fingerprint/cuda/backend.h"
 
 namespace pipewhy {
 
 const Backend& ChooseBackend(BackendKind kind) {
-  if (kind == BackendKind::kCuda) {
-    throw Error(Reason::kBackendUnavailable, "this build has no cuda backend",
-                "Use --backend cpu, which gives the same fingerprints.");
-  }
+  if (kind == BackendKind::kCuda) return cuda::CudaBackend();
+  // Auto leaves a GPU alone, because the backend has not been shown to gain from one.
   return kind == BackendKind::kReference ? ReferenceBackend() : CpuBackend();
 }
 
