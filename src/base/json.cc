@@ -31,7 +31,21 @@ std::string Dump(const Json& json, int indent) {
 
 std::string DumpSorted(const Json& json) { return Dump(Sorted(json)); }
 
-Json ParseUnordered(std::string_view text) { return nlohmann::json::parse(text); }
+Json ParseUnordered(std::string_view text) {
+  // The conversion recurses, so a damaged file could overflow the stack.
+  constexpr int kDeepest = 1000;
+  const auto json = nlohmann::json::parse(text);
+  std::vector<std::pair<const nlohmann::json*, int>> open{{&json, 0}};
+  while (!open.empty()) {
+    const auto [value, depth] = open.back();
+    open.pop_back();
+    if (depth > kDeepest) throw Error(Reason::kMalformedInput, "the JSON is nested too deep");
+    for (const auto& item : *value) {
+      if (item.is_structured()) open.emplace_back(&item, depth + 1);
+    }
+  }
+  return json;
+}
 
 Settings::Settings(const Json& table, std::string path, const std::vector<std::string>& known_keys)
     : table_(table), path_(std::move(path)) {

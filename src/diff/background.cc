@@ -10,11 +10,18 @@ bool IsSampled(std::uint64_t position, std::uint64_t wanted, std::uint64_t among
   return __uint128_t{mixed} * among >> 64 < wanted;
 }
 
-RowSet ScatteredRows(std::uint64_t rows, std::uint64_t wanted) {
-  RowSet sample(rows);
-  for (std::uint64_t row = 0; row < rows; ++row) {
-    if (IsSampled(row, wanted, rows)) sample.Insert(row);
+[[gnu::flatten]] void AppendSampled(std::uint64_t first, std::uint64_t end, std::uint64_t wanted,
+                                    std::uint64_t among, std::vector<std::uint64_t>& positions) {
+  for (std::uint64_t row = first; row < end; ++row) {
+    if (IsSampled(row, wanted, among)) positions.push_back(std::uint64_t{row});
   }
+}
+
+RowSet ScatteredRows(std::uint64_t rows, std::uint64_t wanted) {
+  std::vector<std::uint64_t> positions;
+  AppendSampled(0, rows, wanted, rows, positions);
+  RowSet sample(rows);
+  for (const std::uint64_t position : positions) sample.Insert(position);
   return sample;
 }
 

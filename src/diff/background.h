@@ -30,6 +30,10 @@ const Background& BackgroundOf(const DifferingRows& rows);
 /// It follows no period in the data, and a smaller sample is part of every larger one.
 bool IsSampled(std::uint64_t position, std::uint64_t wanted, std::uint64_t among);
 
+/// Appends the positions from `first` up to `end` that are in that sample.
+void AppendSampled(std::uint64_t first, std::uint64_t end, std::uint64_t wanted,
+                   std::uint64_t among, std::vector<std::uint64_t>& positions);
+
 /// That sample of all the rows of a table.
 RowSet ScatteredRows(std::uint64_t rows, std::uint64_t wanted);
 

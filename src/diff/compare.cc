@@ -88,7 +88,7 @@ Comparison Compare(const Sides<Operand>& operands, const DiffOptions& options) {
     if (operands.older.table && operands.newer.table) {
       CompareValues(operands, complete, comparison);
     } else {
-      CompareHashes(operands, complete, result);
+      CompareHashes(operands, complete, comparison);
     }
   } catch (...) {
     const Error error = CurrentError();

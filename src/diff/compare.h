@@ -11,16 +11,17 @@ namespace pipewhy {
 
 struct Comparison {
   DiffResult result;
-  std::shared_ptr<DifferingRows> rows;  // If they were asked for and both sides have values.
+  std::shared_ptr<DifferingRows> rows;  // If asked for: those of each side that has values.
 };
 
 /// A side that cannot be read makes the verdict unknown. Only a mistaken request throws.
 Comparison Compare(const Sides<Operand>& operands, const DiffOptions& options);
 
-/// Compare's two ways: when both sides have values, and when one has only hashes. `result` comes
+/// Compare's two ways: when both sides have values, and when one has only hashes. The result comes
 /// with its sides and profile filled in, and the criteria are complete.
 void CompareValues(const Sides<Operand>& operands, const DiffOptions& options,
                    Comparison& comparison);
-void CompareHashes(const Sides<Operand>& operands, const DiffOptions& options, DiffResult& result);
+void CompareHashes(const Sides<Operand>& operands, const DiffOptions& options,
+                   Comparison& comparison);
 
 }  // namespace pipewhy

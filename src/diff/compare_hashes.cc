@@ -262,8 +262,9 @@ class HashComparer {
 
 }  // namespace
 
-void CompareHashes(const Sides<Operand>& operands, const DiffOptions& options, DiffResult& result) {
-  HashComparer(operands, options, result).Run();
+void CompareHashes(const Sides<Operand>& operands, const DiffOptions& options,
+                   Comparison& comparison) {
+  HashComparer(operands, options, comparison.result).Run();
 }
 
 }  // namespace pipewhy

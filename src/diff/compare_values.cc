@@ -3,25 +3,28 @@
 #include "diff/compare.h"
 #include "diff/find_key.h"
 #include "diff/row_collector.h"
+#include "diff/sieve.h"
 #include "fingerprint/backend.h"
 
 namespace pipewhy {
 namespace {
 
-/// Hashes every row of both sides, matches the hashes, and reads again only for the rows that
-/// differ.
+/// Matches the rows of both sides by their hashes, and then collects those that differ.
 class ValueComparer {
  public:
   ValueComparer(const Sides<Operand>& operands, const DiffOptions& options, DiffResult& result)
       : operands_(operands), options_(options), criteria_(options.criteria), result_(result) {}
 
   std::shared_ptr<RowCollector> Run() {
-    for (const int side : kBothSides)
-      schemas_[side] = operands_[side].table->Preview(nullptr).schema;
+    for (const int side : kBothSides) {
+      previews_[side] = operands_[side].table->Preview(nullptr);
+      schemas_[side] = previews_[side].schema;
+    }
     AlignColumns();
     if (criteria_.auto_key) ChooseKey();
     CheckTolerancesApply();
-    Match();
+    const std::optional<Sides<Operand>> excerpts = MatchResidue();
+    if (!excerpts) Match();
     if (alignment_.pairs.empty() && AdoptRenames()) Match();
 
     const bool may_be_renamed =
@@ -32,7 +35,7 @@ class ValueComparer {
             0) {
       rows->WantSample(ScatteredRows(matching_.rows.older, options_.background_rows));
     }
-    rows->Collect(operands_, matching_,
+    rows->Collect(excerpts.value_or(operands_), matching_,
                   options_.keep_rows || may_be_renamed ? UINT64_MAX : options_.samples);
     Report(*rows);
     if (may_be_renamed) FindRenames(DigestsOfMatchedRows(*rows), result_.schema);
@@ -45,10 +48,14 @@ class ValueComparer {
   }
 
  private:
+  Alignment Aligned(const Sides<Schema>& schemas) const {
+    return Align(schemas, {operands_.older.name, operands_.newer.name}, criteria_,
+                 result_.key_origin != KeyOrigin::kGiven, renames_);
+  }
+
   void AlignColumns() {
     try {
-      alignment_ = Align(schemas_, {operands_.older.name, operands_.newer.name}, criteria_,
-                         result_.key_origin != KeyOrigin::kGiven, renames_);
+      alignment_ = Aligned(schemas_);
     } catch (const Error&) {
       // The column that was asked for may first appear further down.
       if (schemas_final_ || (!schemas_.older.open && !schemas_.newer.open)) throw;
@@ -74,6 +81,40 @@ class ValueComparer {
     AlignColumns();
   }
 
+  RowJoin NewJoin() const {
+    return {!alignment_.key.empty(), options_.memory_limit,
+            options_.show_values ? options_.samples : 0};
+  }
+
+  /// Returns whether a full read showed columns that the preview did not.
+  bool Adopt(int side, const Description& description) {
+    result_.sides[side].reading = description.reading;
+    schemas_final_ = true;
+    return std::exchange(schemas_[side], description.schema) != description.schema;
+  }
+
+  /// The short way. Returns the operands from which to collect the differing rows.
+  std::optional<Sides<Operand>> MatchResidue() {
+    const auto residue = Residue::Sieve(operands_, previews_, alignment_, options_);
+    if (!residue) return std::nullopt;
+    const Sides<Description>& read = residue->descriptions();
+    const Sides<Schema> schemas{read.older.schema, read.newer.schema};
+    Alignment alignment;
+    try {
+      alignment = schemas == schemas_ ? alignment_ : Aligned(schemas);
+    } catch (const Error&) {
+      return std::nullopt;  // The new side may have the column in rows that it did not decode.
+    }
+    if (!residue->HoldsFor(alignment)) return std::nullopt;
+    alignment_ = std::move(alignment);
+    for (const int side : kBothSides) Adopt(side, read[side]);
+    RowJoin join = NewJoin();
+    digests_ = residue->AddTo(join, alignment_, *operands_.older.table);
+    matching_ = join.Finish(options_.threads, {read.older.records, read.newer.records});
+    matching_.moved = matching_.moved || residue->Moved();
+    return residue->Excerpts(operands_);
+  }
+
   void Match() {
     while (!TryMatch()) {
     }
@@ -82,18 +123,13 @@ class ValueComparer {
 
   /// Returns false if columns turned up that should have been hashed otherwise.
   bool TryMatch() {
-    RowJoin join(!alignment_.key.empty(), options_.memory_limit,
-                 options_.show_values ? options_.samples : 0);
+    RowJoin join = NewJoin();
+    Sifted read = HashInto(join, operands_, {alignment_.PlanFor(0), alignment_.PlanFor(1)});
     bool grew = false;
     for (const int side : kBothSides) {
-      HashedTable hashed =
-          operands_[side].table->Hash(alignment_.PlanFor(side), join.SinkFor(side));
-      grew |= hashed.description.schema != schemas_[side];
-      schemas_[side] = std::move(hashed.description.schema);
-      result_.sides[side].reading = std::move(hashed.description.reading);
-      digests_[side] = std::move(hashed.digest);
+      grew |= Adopt(side, read.tables[side].description);
+      digests_[side] = std::move(read.tables[side].digest);
     }
-    schemas_final_ = true;
     if (grew) {
       const Alignment used = alignment_;
       AlignColumns();
@@ -101,7 +137,8 @@ class ValueComparer {
         if (used.PlanFor(side) != alignment_.PlanFor(side)) return false;
       }
     }
-    matching_ = join.Finish(options_.threads);
+    matching_ = join.Finish(options_.threads, {digests_.older.rows, digests_.newer.rows});
+    matching_.moved |= read.moved;
     return true;
   }
 
@@ -169,6 +206,7 @@ class ValueComparer {
   const DiffOptions& options_;
   Criteria criteria_;
   DiffResult& result_;
+  Sides<Description> previews_;
   Sides<Schema> schemas_;
   bool schemas_final_ = false;
   std::vector<Rename> renames_;

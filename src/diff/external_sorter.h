@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <numeric>
 #include <vector>
 
 #include "base/error.h"
@@ -14,6 +16,26 @@
 namespace pipewhy {
 
 inline constexpr std::size_t kPartitions = 256;
+inline constexpr std::uint64_t kRecordsWorthAThread = 50'000;
+
+/// Sorts records whose order starts with a uniform `hash`, so that one counting pass leaves little
+/// to do.
+template <typename T>
+void SortUniform(std::vector<T>& records, std::uint64_t T::* hash) {
+  const int shift = 64 - std::clamp(static_cast<int>(std::bit_width(records.size())) + 1, 1, 20);
+  std::vector<std::uint32_t> ends((std::size_t{1} << (64 - shift)) + 1);
+  for (const T& record : records) ++ends[(record.*hash >> shift) + 1];
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  std::vector<T> sorted(records.size());
+  for (const T& record : records) sorted[ends[record.*hash >> shift]++] = record;
+  for (std::size_t i = 1; i < sorted.size(); ++i) {
+    if (!(sorted[i] < sorted[i - 1])) continue;
+    const std::size_t bucket = sorted[i].*hash >> shift;
+    std::sort(sorted.begin() + (bucket == 0 ? 0 : ends[bucket - 1]), sorted.begin() + ends[bucket]);
+    i = ends[bucket] - 1;
+  }
+  records = std::move(sorted);
+}
 
 /// Sorts more records than memory holds, in partitions that can be read back side by side.
 ///

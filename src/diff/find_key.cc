@@ -31,9 +31,9 @@ bool IsKey(const Sides<Operand>& operands, ColumnPair pair, const DiffOptions& o
   pair.key = true;
   const Alignment alone{.pairs = {pair}};
   RowJoin join(true, options.memory_limit, 0);
-  for (const int side : kBothSides)
-    operands[side].table->Hash(alone.PlanFor(side), join.SinkFor(side));
-  const Matching matching = join.Finish(options.threads);
+  const auto read = HashInto(join, operands, {alone.PlanFor(0), alone.PlanFor(1)}).tables;
+  const Matching matching =
+      join.Finish(options.threads, {read.older.digest.rows, read.newer.digest.rows});
   const auto [older, newer] = matching.rows;
   const bool pairs_some = matching.unpaired_count.older < older || older == 0 || newer == 0;
   return matching.duplicates.older.keys == 0 && matching.duplicates.newer.keys == 0 && pairs_some;

@@ -1,8 +1,6 @@
 #include "diff/join.h"
 
-#include <bit>
 #include <mutex>
-#include <numeric>
 #include <tuple>
 
 #include "base/pipeline.h"
@@ -38,23 +36,7 @@ struct RowJoin::Entry {
            std::tuple(other.key(), other.row, other.position());
   }
 
-  /// Hashes are uniform, so one counting pass leaves little to sort.
-  static void Sort(std::vector<Entry>& entries) {
-    const int bits = std::clamp(static_cast<int>(std::bit_width(entries.size())) + 1, 1, 20);
-    std::vector<std::uint32_t> ends((std::size_t{1} << bits) + 1);
-    for (const Entry& entry : entries) ++ends[(entry.key_high >> (64 - bits)) + 1];
-    std::partial_sum(ends.begin(), ends.end(), ends.begin());
-    std::vector<Entry> sorted(entries.size());
-    for (const Entry& entry : entries) sorted[ends[entry.key_high >> (64 - bits)]++] = entry;
-    for (std::size_t i = 1; i < sorted.size(); ++i) {
-      if (!(sorted[i] < sorted[i - 1])) continue;
-      const std::size_t bucket = sorted[i].key_high >> (64 - bits);
-      std::sort(sorted.begin() + (bucket == 0 ? 0 : ends[bucket - 1]),
-                sorted.begin() + ends[bucket]);
-      i = ends[bucket] - 1;
-    }
-    entries = std::move(sorted);
-  }
+  static void Sort(std::vector<Entry>& entries) { SortUniform(entries, &Entry::key_high); }
 };
 
 class RowJoin::PartitionJoin {
@@ -213,21 +195,25 @@ RowJoin::RowJoin(bool keyed, std::uint64_t memory_bytes, std::size_t duplicate_s
 
 RowJoin::~RowJoin() = default;
 
+void RowJoin::Add(int side, const PlacedHash& row) {
+  if (row.position > kPositionMask) {
+    throw Error(Reason::kLimitExceeded, "a diff can hold 2^40 rows at most");
+  }
+  const Hash128 key = keyed_ ? row.hash.key : row.hash.row;
+  const auto low = static_cast<std::uint64_t>(key);
+  sorters_[side]->Add(low % kPartitions, {static_cast<std::uint64_t>(key >> 64),
+                                          (low & ~kPositionMask) | row.position, row.hash.row});
+}
+
 HashSink RowJoin::SinkFor(int side) {
   return [this, side](std::span<const RowHash> rows) {
-    if (rows_[side] + rows.size() > kPositionMask) {
-      throw Error(Reason::kLimitExceeded, "a diff can hold 2^40 rows at most");
-    }
-    for (const RowHash& hash : rows) {
-      const Hash128 key = keyed_ ? hash.key : hash.row;
-      const auto low = static_cast<std::uint64_t>(key);
-      sorters_[side]->Add(low % kPartitions, {static_cast<std::uint64_t>(key >> 64),
-                                              (low & ~kPositionMask) | rows_[side]++, hash.row});
-    }
+    std::uint64_t position = std::exchange(rows_[side], rows_[side] + rows.size());
+    for (const RowHash& hash : rows) Add(side, {hash, position++});
   };
 }
 
-Matching RowJoin::Finish(int threads) {
+Matching RowJoin::Finish(int threads, Sides<std::uint64_t> rows) {
+  rows_ = rows;
   Matching matching{.rows = rows_};
   matching.pairs = std::make_unique<ExternalSorter<RowPair>>(memory_bytes_ / 8);
   for (const int side : kBothSides) {
@@ -235,16 +221,26 @@ Matching RowJoin::Finish(int threads) {
     matching.repeats.copies[side] = matching.repeats.originals[side] = RowSet(rows_[side]);
   }
   matching.repeats.conflicts = RowSet(rows_.newer);
-  constexpr std::uint64_t kRowsWorthAThread = 50'000;
   std::mutex mutex;
   std::vector<std::size_t> filled;
   for (std::size_t partition = 0; partition < kPartitions; ++partition) {
     if (!sorters_.older->IsEmpty(partition) || !sorters_.newer->IsEmpty(partition))
       filled.push_back(partition);
   }
-  ParallelFor(rows_.older + rows_.newer < kRowsWorthAThread ? 1 : threads, filled.size(),
+  ParallelFor(rows_.older + rows_.newer < kRecordsWorthAThread ? 1 : threads, filled.size(),
               [&](std::size_t i) { PartitionJoin(*this, filled[i], matching, mutex).Run(); });
   return matching;
+}
+
+Sifted HashInto(RowJoin& join, const Sides<Operand>& operands, const Sides<HashPlan>& plans) {
+  auto sifted = operands.older.table->Sift(*operands.newer.table, plans, [&](int side, auto rows) {
+    for (const PlacedHash& row : rows) join.Add(side, row);
+  });
+  if (sifted) return *std::move(sifted);
+  Sifted read;
+  for (const int side : kBothSides)
+    read.tables[side] = operands[side].table->Hash(plans[side], join.SinkFor(side));
+  return read;
 }
 
 }  // namespace pipewhy

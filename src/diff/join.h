@@ -50,8 +50,13 @@ class RowJoin {
   RowJoin(bool keyed, std::uint64_t memory_bytes, std::size_t duplicate_samples);
   ~RowJoin();
 
+  /// For all the rows of a side, in order. The two sides may be added at the same time.
   HashSink SinkFor(int side);
-  Matching Finish(int threads);
+  Matching Finish(int threads) { return Finish(threads, rows_); }
+
+  /// For some of them, in any order. `rows` are then the sizes of the whole tables.
+  void Add(int side, const PlacedHash& row);
+  Matching Finish(int threads, Sides<std::uint64_t> rows);
 
  private:
   struct Entry;
@@ -63,5 +68,8 @@ class RowJoin {
   Sides<std::unique_ptr<ExternalSorter<Entry>>> sorters_;
   Sides<std::uint64_t> rows_;
 };
+
+/// Adds to the join all the rows that it needs of two tables.
+Sifted HashInto(RowJoin& join, const Sides<Operand>& operands, const Sides<HashPlan>& plans);
 
 }  // namespace pipewhy

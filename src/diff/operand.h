@@ -6,8 +6,11 @@
 #include <span>
 #include <string>
 
+#include "base/pipeline.h"
+#include "diff/skim.h"
 #include "model/batch.h"
 #include "model/description.h"
+#include "model/diff_result.h"
 #include "model/digest.h"
 #include "model/row_set.h"
 #include "model/snapshot.h"
@@ -21,6 +24,17 @@ using RowSink = std::function<void(const Batch&)>;
 struct HashedTable {
   Description description;
   Digest digest;
+};
+
+struct PlacedHash {
+  RowHash hash;
+  std::uint64_t position = 0;
+};
+using PlacedSink = std::function<void(int side, std::span<const PlacedHash>)>;
+
+struct Sifted {
+  Sides<HashedTable> tables;
+  bool moved = false;  // As in Matching, for the rows that were left out.
 };
 
 /// Records that can be read more than once, the same each time.
@@ -39,6 +53,28 @@ class Table {
                             const RowSink& sink) {
     Fetch(rows, sink);
   }
+  /// FetchColumns of all its `rows` rows. `process` may be called on several threads, and the
+  /// steps that it returns run in row order.
+  virtual void Scan(std::uint64_t rows, const std::vector<std::string>& columns,
+                    const std::function<Step(const Batch&)>& process) {
+    FetchColumns(RowSet::All(rows), columns, [&](const Batch& batch) { process(batch).run(); });
+  }
+
+  /// Nothing unless it can be skimmed, on any thread, while another table is.
+  virtual std::optional<SkimForm> skim_form() const { return std::nullopt; }
+  /// Offers every row to the judge, and passes on those that it keeps.
+  virtual Description Skim(const SkimPlan& /*plan*/, const Judge& /*judge*/,
+                           const RowSink& /*sink*/) {
+    throw Error(Reason::kInternalError, "this table cannot be skimmed");
+  }
+
+  /// For tables that can match their hashes where they lie. Hashes this table and `newer`, and
+  /// passes on, in any order, all rows but those of keys whose rows all cancel and are no
+  /// duplicate keys.
+  virtual std::optional<Sifted> Sift(Table& /*newer*/, const Sides<HashPlan>& /*plans*/,
+                                     const PlacedSink& /*sink*/) {
+    return std::nullopt;
+  }
 };
 
 /// One side of a comparison. It has a failure, or else a snapshot or a table or both.
@@ -48,6 +84,8 @@ struct Operand {
   std::shared_ptr<const Snapshot> snapshot;
   std::shared_ptr<Table> table;                      // If there are values.
   std::function<void(const HashSink&)> read_hashes;  // If the snapshot retains row hashes.
+  std::function<std::string()> read_sketch;  // If the snapshot has a sketch in place of row hashes.
+  std::vector<std::string> masked;  // Columns whose values must not be shown, on either side.
 };
 
 }  // namespace pipewhy

@@ -3,6 +3,7 @@
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
 
+#include "diff/excerpt.h"
 #include "diff/tolerance.h"
 #include "fingerprint/backend.h"
 #include "model/cell.h"
@@ -58,12 +59,7 @@ class RowCollector::SideReader {
     if (on_changed_) wanted_ |= matching_.changed[side_];
     if (side_ == 0 && collector_.sample_rows_) wanted_ |= *collector_.sample_rows_;
     if (wanted_.empty()) return;
-    table.Fetch(wanted_, [&](const Batch& batch) {
-      Piece piece{batch};
-      for (const auto ahead : wanted_.Within(next_, rows - next_, batch->num_rows())) {
-        piece.positions.push_back(next_ + ahead);
-      }
-      next_ = piece.positions.back() + 1;
+    FetchPieces(table, wanted_, [&](Piece piece) {
       fetched_.Add(std::move(piece));
       if (IsFull(fetched_)) Route();
     });
@@ -71,15 +67,6 @@ class RowCollector::SideReader {
   }
 
  private:
-  static std::optional<Piece> Select(const Piece& piece, const RowSet& set) {
-    std::vector<std::int64_t> rows;
-    for (std::size_t row = 0; row < piece.positions.size(); ++row) {
-      if (set.Contains(piece.positions[row])) rows.push_back(static_cast<std::int64_t>(row));
-    }
-    if (rows.empty()) return std::nullopt;
-    return rows.size() == piece.positions.size() ? piece : TakeRows(piece, rows);
-  }
-
   void Route() {
     if (fetched_.empty()) return;
     const Piece piece = fetched_.Take();
@@ -107,7 +94,6 @@ class RowCollector::SideReader {
   RowSet unpaired_;
   RowSet duplicates_;
   RowSet wanted_;
-  std::uint64_t next_ = 0;
   PieceBuffer fetched_;
 };
 

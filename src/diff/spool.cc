@@ -28,6 +28,15 @@ Piece TakeRows(const Piece& piece, std::span<const std::int64_t> rows) {
   return taken;
 }
 
+std::optional<Piece> Select(const Piece& piece, const RowSet& set) {
+  std::vector<std::int64_t> rows;
+  for (std::size_t row = 0; row < piece.positions.size(); ++row) {
+    if (set.Contains(piece.positions[row])) rows.push_back(static_cast<std::int64_t>(row));
+  }
+  if (rows.empty()) return std::nullopt;
+  return rows.size() == piece.positions.size() ? piece : TakeRows(piece, rows);
+}
+
 std::size_t Spool::Add(Piece piece) {
   const std::uint64_t bytes =
       BytesIn(*piece.batch) + 8 * (piece.positions.size() + piece.extra.size());

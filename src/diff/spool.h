@@ -2,10 +2,12 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "base/file.h"
 #include "model/batch.h"
+#include "model/row_set.h"
 
 namespace pipewhy {
 
@@ -20,6 +22,8 @@ struct Piece {
 Piece Concatenate(const std::vector<Piece>& pieces);
 /// For a piece that has one `extra` for each row, or none.
 Piece TakeRows(const Piece& piece, std::span<const std::int64_t> rows);
+/// Likewise, the rows whose positions are in the set, if there are any.
+std::optional<Piece> Select(const Piece& piece, const RowSet& set);
 
 /// Holds pieces in memory up to a budget, and in a temporary file beyond it.
 class Spool {

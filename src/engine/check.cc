@@ -91,8 +91,8 @@ void Scrutinize(const Sides<Operand>& operands, const DiffOptions& options, Sour
   DiffResult& diff = check.diff;
   if (diff.verdict != Verdict::kDifferent) return;
   try {
-    if (Judge(diff, check.allowed) == CheckStatus::kUnknown) ProveAppend(operands, diff);
-    if (Judge(diff, check.allowed) == CheckStatus::kAllowed && diff.rows.added > 0U &&
+    if (StatusUnder(diff, check.allowed) == CheckStatus::kUnknown) ProveAppend(operands, diff);
+    if (StatusUnder(diff, check.allowed) == CheckStatus::kAllowed && diff.rows.added > 0U &&
         !diff.duplicates.newer) {
       FindDoubleLoad(operands, options, diff);
     }
@@ -135,7 +135,7 @@ CheckResult Check(const Workspace& workspace, const CheckRequest& request) {
     AddMissing(check.allowed, request.allowed);
     check.diff = CompareAndExplain(operands, options).result;
     Scrutinize(operands, options, check);
-    check.status = Judge(check.diff, check.allowed);
+    check.status = StatusUnder(check.diff, check.allowed);
   }
   return result;
 }

@@ -3,8 +3,11 @@
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
 
+#include "engine/skim_pass.h"
 #include "fingerprint/backend.h"
 #include "fingerprint/words.h"
+#include "source/part_reader.h"
+#include "source/partial_read.h"
 
 namespace pipewhy {
 namespace {
@@ -40,20 +43,17 @@ class PassRunner {
  private:
   Batch Narrowed(const Batch& batch) const {
     if (!pass_.columns) return batch;
-    std::vector<int> indices;
-    for (const std::string& name : *pass_.columns) {
-      if (const int index = batch->schema()->GetFieldIndex(name); index >= 0)
-        indices.push_back(index);
-    }
-    return Unwrap(batch->SelectColumns(indices));
+    return Conform(batch, pipewhy::Narrowed(batch->schema(), *pass_.columns));
   }
 
   void SendRows(const Batch& batch) {
-    const auto rows = sinks_.selection->Within(next_row_, batch->num_rows());
-    next_row_ += batch->num_rows();
-    if (!rows.empty())
-      sinks_.rows(std::ssize(rows) == batch->num_rows() && pass_.columns ? batch
-                                                                         : TakeRows(batch, rows));
+    const std::int64_t count = batch->num_rows();
+    if (pass_.all_rows) {
+      sinks_.rows(batch);
+    } else if (const auto rows = sinks_.selection->Within(next_row_, count); !rows.empty()) {
+      sinks_.rows(TakeRows(batch, rows));
+    }
+    next_row_ += count;
     if (sinks_.after_batch) sinks_.after_batch();
   }
 
@@ -80,19 +80,26 @@ PassResult RunPass(const Dataset& dataset, const Pass& pass, const PassSinks& si
     if (first) sinks.rows(first);
     return result;
   }
+  if (pass.skim) return {RunSkim(dataset, *pass.skim, sinks)};
+  const ReadOptions options{pass.threads, pass.version, sinks.progress};
+  if (pass.columns && !pass.plan && !pass.version) {
+    const auto read = [&](const BatchProcessor& process) {
+      return ReadColumns(dataset, options, *pass.columns, process);
+    };
+    return RunPass(read, pass, sinks);
+  }
   const Limits& limits = dataset.spec.limits;
   // No caller sees these batches, so all that is left of the bound on them is that a record fits.
   const bool check_words = pass.plan && limits.IsSet(Limit::kBatchWords);
   const auto read = [&](const BatchProcessor& process) {
-    return ReadDataset(dataset, {pass.threads, pass.version, sinks.progress},
-                       [&](const Batch& batch) {
-                         try {
-                           if (check_words) SliceToLimits(batch, pass.plan->profile, limits);
-                         } catch (const Error& error) {
-                           throw error.At(dataset.name);
-                         }
-                         return process(batch);
-                       });
+    return ReadDataset(dataset, options, [&](const Batch& batch) {
+      try {
+        if (check_words) SliceToLimits(batch, pass.plan->profile, limits);
+      } catch (const Error& error) {
+        throw error.At(dataset.name);
+      }
+      return process(batch);
+    });
   };
   return RunPass(read, pass, sinks);
 }

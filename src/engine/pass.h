@@ -21,7 +21,10 @@ struct Pass {
   std::optional<RetainOptions> retain;
   bool send_hashes = false;
   bool send_rows = false;
+  bool all_rows = false;                            // Whether to send every row, with no selection.
   std::optional<std::vector<std::string>> columns;  // Of the rows to send, if not all.
+  std::optional<SkimPlan> skim;                     // In place of all the above.
+  std::vector<std::string> masked;
 
   static void Fields(auto& self, auto&& visit) {
     visit("preview", self.preview);
@@ -32,7 +35,10 @@ struct Pass {
     visit("retain", self.retain);
     visit("send_hashes", self.send_hashes);
     visit("send_rows", self.send_rows);
+    visit("all_rows", self.all_rows);
     visit("columns", self.columns);
+    visit("skim", self.skim);
+    visit("masked", self.masked);
   }
 };
 
@@ -42,6 +48,7 @@ struct PassSinks {
   const RowSet* selection = nullptr;  // Of the rows to send.
   Progress* progress = nullptr;
   std::function<void()> after_batch;  // Called as the sinks are.
+  Judge judge;
 };
 
 struct PassResult {

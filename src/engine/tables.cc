@@ -1,5 +1,8 @@
 #include "engine/tables.h"
 
+#include "engine/skim_pass.h"
+#include "source/partial_read.h"
+
 namespace pipewhy {
 namespace {
 
@@ -17,11 +20,16 @@ SourceTable::SourceTable(const SourceSpec& spec, const std::string& name,
 SourceTable::SourceTable(Dataset dataset, const Resources& resources)
     : resources_(resources), dataset_(std::move(dataset)) {}
 
+Progress* SourceTable::Begin(const std::string& activity) const {
+  Progress* const progress = resources_.progress;
+  if (progress != nullptr) progress->Begin(activity + dataset_.name, dataset_.bytes());
+  return progress;
+}
+
 PassResult SourceTable::Run(const std::string& activity, Pass pass, PassSinks sinks) {
   pass.backend = resources_.backend;
   pass.threads = resources_.threads;
-  sinks.progress = resources_.progress;
-  if (sinks.progress != nullptr) sinks.progress->Begin(activity + dataset_.name, dataset_.bytes());
+  if (!pass.skim || pass.skim->leads) sinks.progress = Begin(activity);
   return dataset_.format().in_worker ? worker_.Run(pass, sinks) : RunPass(dataset_, pass, sinks);
 }
 
@@ -38,13 +46,41 @@ HashedTable SourceTable::Hash(const HashPlan& plan, const HashSink& sink) {
 }
 
 void SourceTable::Fetch(const RowSet& rows, const RowSink& sink) {
-  Run("Collecting rows of ", {.send_rows = true}, {.rows = sink, .selection = &rows});
+  const std::string activity = "Collecting rows of ";
+  // Selected records are decoded on one thread, so they must be few.
+  if (dataset_.format().is_text() && rows.count() < 16 * rows.words().size()) {
+    return FetchText(dataset_, resources_.threads,
+                     {.rows = sink, .selection = &rows, .progress = Begin(activity)});
+  }
+  Run(activity, {.send_rows = true}, {.rows = sink, .selection = &rows});
 }
 
-void SourceTable::FetchColumns(const RowSet& rows, const std::vector<std::string>& columns,
-                               const RowSink& sink) {
-  Run("Checking findings in ", {.send_rows = true, .columns = columns},
-      {.rows = sink, .selection = &rows});
+void SourceTable::Scan(std::uint64_t /*rows*/, const std::vector<std::string>& columns,
+                       const BatchProcessor& process) {
+  const std::string activity = "Checking findings in ";
+  if (!dataset_.format().in_worker) {
+    ReadColumns(dataset_, {resources_.threads, false, Begin(activity)}, columns, process);
+    return;
+  }
+  Run(activity, {.send_rows = true, .all_rows = true, .columns = columns},
+      {.rows = [&](const Batch& batch) { process(batch).run(); }});
+}
+
+std::optional<SkimForm> SourceTable::skim_form() const {
+  const SourceSpec& spec = dataset_.spec;
+  // A skim uses the cpu backend's hashes, and does not build words.
+  if (resources_.backend != BackendKind::kCpu || spec.limits.IsSet(Limit::kBatchWords))
+    return std::nullopt;
+  // A record's size counts its line end, which its twin need not share.
+  if (!dataset_.format().is_text() || spec.limits.IsSet(Limit::kRecordBytes))
+    return SkimForm{dataset_.kind};
+  return SkimForm{
+      dataset_.kind,
+      protocol::Pack(SourceSpec{.schema = spec.schema, .limits = spec.limits, .text = spec.text})};
+}
+
+Description SourceTable::Skim(const SkimPlan& plan, const Judge& judge, const RowSink& sink) {
+  return Run("Reading ", {.skim = plan}, {.rows = sink, .judge = judge}).description;
 }
 
 PassResult SourceTable::Capture(const HashPlan& plan, const RetainOptions& retain) {

@@ -25,14 +25,18 @@ class SourceTable final : public LiveTable {
   Description Preview(Batch* first_batch) override;
   HashedTable Hash(const HashPlan& plan, const HashSink& sink) override;
   void Fetch(const RowSet& rows, const RowSink& sink) override;
-  void FetchColumns(const RowSet& rows, const std::vector<std::string>& columns,
-                    const RowSink& sink) override;
+  void Scan(std::uint64_t rows, const std::vector<std::string>& columns,
+            const BatchProcessor& process) override;
+  std::optional<SkimForm> skim_form() const override;
+  Description Skim(const SkimPlan& plan, const Judge& judge, const RowSink& sink) override;
   PassResult Capture(const HashPlan& plan, const RetainOptions& retain) override;
 
   /// `activity` goes before the name in the progress line.
   PassResult Run(const std::string& activity, Pass pass, PassSinks sinks);
 
  private:
+  Progress* Begin(const std::string& activity) const;
+
   Resources resources_;
   Dataset dataset_;
   Worker worker_{dataset_};

@@ -52,8 +52,8 @@ PassResult Worker::Run(const Pass& pass, const PassSinks& sinks) {
 
 PassResult Worker::Converse(const Pass& pass, const PassSinks& sinks, const Limits& limits) {
   constexpr std::uint64_t kAYear = std::uint64_t{365} * 86'400'000;
-  const Deadline deadline = std::chrono::steady_clock::now() +
-                            std::chrono::milliseconds(std::min(limits[Limit::kTimeoutMs], kAYear));
+  Deadline deadline = std::chrono::steady_clock::now() +
+                      std::chrono::milliseconds(std::min(limits[Limit::kTimeoutMs], kAYear));
   Channel& channel = child_->channel();
   if (sinks.selection != nullptr) {
     const auto& words = sinks.selection->words();
@@ -74,6 +74,14 @@ PassResult Worker::Converse(const Pass& pass, const PassSinks& sinks, const Limi
       case protocol::kRows:
         sinks.rows(Deserialize(std::move(payload)));
         break;
+      case protocol::kMarks: {
+        // Waiting for the other table is no time spent on this one.
+        const auto asked = std::chrono::steady_clock::now();
+        const std::string ruling = protocol::RuleOn(payload, sinks.judge);
+        deadline += std::chrono::steady_clock::now() - asked;
+        channel.Send(protocol::kRuling, ruling, deadline);
+        break;
+      }
       case protocol::kResult:
         return protocol::Unpack<PassResult>(payload);
       default: {

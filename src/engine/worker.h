@@ -33,7 +33,17 @@ int ServeParent();
 /// What the two processes say to each other.
 namespace protocol {
 
-enum Type : std::uint8_t { kSelection, kRequest, kProgress, kHashes, kRows, kResult, kFailure };
+enum Type : std::uint8_t {
+  kSelection,
+  kRequest,
+  kProgress,
+  kHashes,
+  kRows,
+  kMarks,
+  kRuling,
+  kResult,
+  kFailure
+};
 
 struct Request {
   Dataset dataset;
@@ -47,11 +57,16 @@ struct Request {
   }
 };
 
-/// Defined for Request, PassResult and Problem.
+/// Defined for Request, PassResult, Problem and SourceSpec.
 template <typename T>
 std::string Pack(const T& value);
 template <typename T>
 T Unpack(const std::string& bytes);
+
+std::string PackMarks(const Marks& marks);
+/// The packed ruling of the judge on packed marks.
+std::string RuleOn(std::string_view marks, const Judge& judge);
+Ruling UnpackRuling(std::string_view bytes);
 
 }  // namespace protocol
 }  // namespace pipewhy

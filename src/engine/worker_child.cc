@@ -29,6 +29,7 @@ class Session {
     }
     Pass& pass = request_.pass;
     pass.threads = ThreadsWithin(limits(), pass.threads);
+    if (pass.skim) pass.skim->threads = std::min(pass.skim->threads, pass.threads);
     return RunPass(dataset, pass,
                    {.hashes =
                         [&](auto rows) {
@@ -37,11 +38,19 @@ class Session {
                     .rows = [&](const Batch& batch) { SendRows(batch); },
                     .selection = &selection,
                     .progress = &progress_,
-                    .after_batch = [&] { SendProgress(); }});
+                    .after_batch = [&] { SendProgress(); },
+                    .judge = [&](const Marks& marks) { return Ask(marks); }});
   }
 
  private:
   const Limits& limits() const { return request_.dataset.spec.limits; }
+
+  Ruling Ask(const Marks& marks) {
+    channel_.Send(protocol::kMarks, protocol::PackMarks(marks));
+    const auto answer = channel_.Receive();
+    if (!answer) throw Error(Reason::kInterrupted, "the parent is gone");
+    return protocol::UnpackRuling(answer->payload);
+  }
 
   void SendProgress() {
     constexpr std::uint64_t kWorthTelling = 1 << 20;

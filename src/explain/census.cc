@@ -14,6 +14,23 @@ RowSet Marked(const Rows& rows, const RowSet& positions) {
 
 }  // namespace
 
+Census::Census(Subject& subject) : subject_(&subject) {
+  const Search& search = subject.search;
+  for (const auto* candidates : {&search.wholes, &search.parts}) {
+    for (const Candidate& candidate : *candidates) {
+      // Later terms are looked at only if some row passes the first.
+      if (candidate.terms.empty()) continue;
+      const Predicate& test = search.predicates[candidate.terms.front()];
+      (test.op == Predicate::Op::kDay || test.is_range() ? scaled_ : hashed_).insert(test.field);
+    }
+  }
+}
+
+void Census::Prepare(const Rows& rows) const {
+  for (const FieldId field : scaled_) rows.Scalars(field);
+  for (const FieldId field : hashed_) rows.Hashes(field);
+}
+
 void Census::ListColumns(const Fields& fields, std::set<FieldId>& columns) const {
   const Search& search = subject_->search;
   for (const auto* candidates : {&search.wholes, &search.parts}) {
@@ -50,7 +67,7 @@ void Census::Add(const Rows& rows, int side) {
   if (side > subject_->side() || (search.wholes.empty() && search.parts.empty())) return;
   const RowSet members =
       side == subject_->side() ? Marked(rows, subject_->rows) : RowSet(rows.size());
-  const RowSet counted = AllRows(rows.size()) - Marked(rows, (*subject_->aside)[side]);
+  const RowSet counted = RowSet::All(rows.size()) - Marked(rows, (*subject_->aside)[side]);
 
   std::vector<std::optional<RowSet>> passing(search.predicates.size());
   std::vector<std::pair<Candidate*, RowSet>> selections;
@@ -74,7 +91,7 @@ void Census::Add(const Rows& rows, int side) {
     const std::uint64_t misses = Overlap(selected, spared);
     candidate->hits += hits;
     candidate->misses += misses;
-    candidate->immune += SizeOf(selected) - hits - misses;
+    candidate->immune += selected.count() - hits - misses;
   }
   if (!search.parts.empty()) {
     for (const std::int64_t row : Members(members)) {

@@ -10,10 +10,12 @@ namespace pipewhy::explain {
 /// Counts how a subject's candidates fare, over rows that are shown to it piece by piece.
 class Census {
  public:
-  explicit Census(Subject& subject) : subject_(&subject) {}
+  explicit Census(Subject& subject);
 
   /// Adds the columns that it looks at.
   void ListColumns(const Fields& fields, std::set<FieldId>& columns) const;
+  /// Has the rows read the cells that Add will look at. Any thread may call it.
+  void Prepare(const Rows& rows) const;
   /// It must see every old row, and the new halves of the changed and added ones.
   void Add(const Rows& rows, int side);
 
@@ -22,6 +24,8 @@ class Census {
   RowSet Alterable(const Rows& rows, const RowSet& among);
 
   Subject* subject_;
+  std::set<FieldId> scaled_;  // The fields that conditions compare on a scale,
+  std::set<FieldId> hashed_;  // and by their hashes.
   std::vector<std::pair<CellHash, bool>> answers_;  // The latest, by their cells' hashes.
 };
 

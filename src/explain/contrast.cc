@@ -61,7 +61,7 @@ void AddListing(const Rows& rows, FieldId field, Op op, std::span<const Frequenc
 void AddValues(const Rows& rows, FieldId field, std::vector<Predicate>& predicates) {
   const std::vector<CellHash>& hashes = rows.Hashes(field);
   const auto values =
-      Frequencies(Members(AllRows(rows.size())), [&](std::size_t row) { return hashes[row]; });
+      Frequencies(Members(RowSet::All(rows.size())), [&](std::size_t row) { return hashes[row]; });
   std::size_t covered = 0;
   for (std::size_t i = 0; i < std::min(values.size(), kMostListedValues); ++i) {
     covered += values[i].rows;

@@ -2,12 +2,9 @@
 
 #include <arrow/record_batch.h>
 
-#include <numeric>
-
 #include "explain/census.h"
 #include "explain/findings.h"
 #include "explain/search.h"
-#include "explain/sets.h"
 #include "explain/totals.h"
 
 namespace pipewhy {
@@ -16,19 +13,26 @@ namespace {
 
 constexpr std::uint64_t kBackgroundRows = 8192;
 
+/// Does what it can with some rows on any thread, before their positions are known, and returns
+/// the rest of its work.
+using Visit = std::function<std::function<void()>(const Rows&)>;
+
 /// Reads these columns of every row of one side.
 void Scan(const Scene& scene, Table& table, int side, const std::set<FieldId>& columns,
-          const std::function<void(const Rows&)>& visit) {
+          const Visit& visit) {
   std::vector<std::string> names;
   names.reserve(columns.size());
   for (const FieldId column : columns) names.push_back(scene.fields[column].column_names[side]);
   const Count size = side == 0 ? scene.result.rows.older : scene.result.rows.newer;
   std::uint64_t next = 0;
-  table.FetchColumns(AllRows(size.value_or(0)), names, [&](const Batch& batch) {
-    Piece piece{batch, std::vector<std::uint64_t>(batch->num_rows())};
-    std::iota(piece.positions.begin(), piece.positions.end(), next);
-    next += batch->num_rows();
-    visit(Rows(scene.fields, side, std::move(piece)));
+  table.Scan(size.value_or(0), names, [&](const Batch& batch) {
+    const auto rows = std::make_shared<Rows>(
+        scene.fields, side, Piece{batch, std::vector<std::uint64_t>(batch->num_rows())});
+    return Step{[&next, rows, rest = visit(*rows)] {
+                  rows->NumberFrom(std::exchange(next, next + rows->size()));
+                  rest();
+                },
+                BytesIn(*batch) + rows->size() * names.size() * sizeof(Scalar)};
   });
 }
 
@@ -46,17 +50,21 @@ void CountAll(const Scene& scene, const Sides<Operand>& operands, std::vector<Su
   if (censuses.empty() && summed.empty()) return;
 
   const auto count = [&](const Rows& rows) {
-    totals.AddAll(rows, 0);
-    for (Census& census : censuses) census.Add(rows, 0);
+    for (const Census& census : censuses) census.Prepare(rows);
+    return [&, add = totals.AddAll(rows, 0)] {
+      add();
+      for (Census& census : censuses) census.Add(rows, 0);
+    };
   };
   if (scene.background.sample.positions.size() == scene.result.rows.older) {
-    count(Rows(scene.fields, 0, scene.background.sample));
+    const Rows rows(scene.fields, 0, scene.background.sample);
+    count(rows)();
   } else {
     Scan(scene, *operands.older.table, 0, columns, count);
   }
   if (scene.result.within_tolerance.value_or(0) > 0 && !summed.empty())
     Scan(scene, *operands.newer.table, 1, summed,
-         [&](const Rows& rows) { totals.AddAll(rows, 1); });
+         [&](const Rows& rows) { return totals.AddAll(rows, 1); });
   scene.rows.ForEach([&](const RowBlock& block) {
     totals.AddDiffering(block);
     if (!block.rows.newer) return;

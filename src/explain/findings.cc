@@ -102,14 +102,14 @@ class Teller {
     std::vector<std::pair<std::uint64_t, FieldId>> fields;
     for (const auto& [field, open] : open_) {
       rows |= open;
-      if (!open.empty()) fields.emplace_back(SizeOf(open), field);
+      if (!open.empty()) fields.emplace_back(open.count(), field);
     }
     std::ranges::stable_sort(fields, [](auto& a, auto& b) { return a.first > b.first; });
     for (const FieldId field : subjects_.untracked_fields) fields.emplace_back(0, field);
     std::vector<std::string> names;
     names.reserve(fields.size());
     for (const auto& [count, field] : fields) names.push_back(scene_.fields[field].name);
-    if (!names.empty()) entries_.push_back({nullptr, {StateUnexplained(names, SizeOf(rows))}});
+    if (!names.empty()) entries_.push_back({nullptr, {StateUnexplained(names, rows.count())}});
   }
 
   const Scene& scene_;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <string>
@@ -39,6 +40,10 @@ class Rows {
 
   std::size_t size() const { return piece_.positions.size(); }
   std::uint64_t position(std::size_t row) const { return piece_.positions[row]; }
+  /// For consecutive rows.
+  void NumberFrom(std::uint64_t first) {
+    std::iota(piece_.positions.begin(), piece_.positions.end(), first);
+  }
   const Piece& piece() const { return piece_; }
   const Fields& fields() const { return *fields_; }
 

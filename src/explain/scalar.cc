@@ -9,6 +9,7 @@
 #include "model/cell.h"
 #include "model/decimal.h"
 #include "model/number.h"
+#include "model/short_number.h"
 #include "model/temporal.h"
 
 namespace pipewhy::explain {
@@ -68,28 +69,6 @@ inline Scalar FromText(std::string_view text) {
   return {first == 1 ? -digits : digits, -places, Kind::kNumber};
 }
 
-/// FromText for up to eight digits after an optional minus, all at once: a loop over so few would
-/// mispredict its end in most cells. Nine bytes must be readable at `text`.
-inline bool ReadShortInteger(std::string_view text, Scalar& scalar) {
-  constexpr std::uint64_t kOnes = 0x0101010101010101;
-  const std::size_t sign = *text.data() == '-' ? 1 : 0;
-  const std::size_t length = text.size() - sign;
-  if (length - 1 >= 8) return false;
-  std::uint64_t word = 0;
-  std::memcpy(&word, text.data() + sign, sizeof word);
-  word ^= kOnes * '0';
-  const std::uint64_t leading_zero =
-      static_cast<std::uint64_t>((word & 0xff) == 0) & static_cast<std::uint64_t>(length > 1);
-  word <<= 8 * (8 - length);
-  if ((((word | (word + kOnes * 6)) & kOnes * 0xf0) | leading_zero) != 0) return false;
-  word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
-  word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
-  const auto size = static_cast<std::int64_t>((word * 10'000 + (word >> 32)) & 0xffffffff);
-  scalar.whole = size * (1 - 2 * static_cast<std::int64_t>(sign));
-  scalar.kind = Kind::kNumber;
-  return true;
-}
-
 /// A decimal of up to 15 digits that reads back as the double is equal to its shortest one.
 /// `places` carries what sufficed for the cells before.
 Scalar FromDouble(double real, int& places) {
@@ -138,8 +117,14 @@ std::vector<Scalar> Strings(const arrow::BinaryArray& strings, bool json) {
   for (std::int64_t row = 0; row < rows; ++row) {
     if (!dense && strings.IsNull(row)) continue;
     const std::string_view text(data + offsets[row], offsets[row + 1] - offsets[row]);
-    if (offsets[rows] - offsets[row] > 8 && ReadShortInteger(text, scalars[row])) continue;
-    scalars[row] = json ? FromJson(text) : FromText(text);
+    const bool in_reach = offsets[rows] - offsets[row] >= ShortNumber::kReach && !text.empty();
+    if (const auto number = in_reach ? ShortNumber::Read(text) : std::nullopt) {
+      scalars[row].whole = number->digits;
+      scalars[row].part = -number->places;
+      scalars[row].kind = Kind::kNumber;
+    } else {
+      scalars[row] = json ? FromJson(text) : FromText(text);
+    }
   }
   return scalars;
 }

@@ -38,8 +38,8 @@ class Searcher {
         count_(static_cast<double>(subject.count)),
         everything_(Measured({{},
                               0,
-                              AllRows(contrast.examples.rows().size()),
-                              AllRows(contrast.table.rows().size())})) {}
+                              RowSet::All(contrast.examples.rows().size()),
+                              RowSet::All(contrast.table.rows().size())})) {}
 
   void Run() {
     search_.population = count_ + everything_.misses;
@@ -62,7 +62,7 @@ class Searcher {
 
  private:
   Trial Measured(Trial trial) const {
-    trial.hits = contrast_.example_weight * static_cast<double>(SizeOf(trial.examples));
+    trial.hits = contrast_.example_weight * static_cast<double>(trial.examples.count());
     trial.misses =
         contrast_.table_weight * static_cast<double>(Overlap(trial.table, contrast_.spared));
     trial.others =
@@ -108,7 +108,7 @@ class Searcher {
     for (Predicate& test : predicates) {
       if (IsIdle(test) || std::ranges::count(search_.predicates, test) > 0) continue;
       RowSet examples = contrast_.examples.Estimate(test);
-      if (10 * SizeOf(examples) < (MayHaveParts() ? 1 : 8) * contrast_.examples.rows().size())
+      if (10 * examples.count() < (MayHaveParts() ? 1 : 8) * contrast_.examples.rows().size())
         continue;
       Trial trial = Measured(
           {{search_.predicates.size()}, 0, std::move(examples), contrast_.table.Estimate(test)});

@@ -10,12 +10,6 @@ namespace pipewhy::explain {
 
 // Arithmetic on sets. The two operands must be sets of the same rows.
 
-inline std::uint64_t SizeOf(const RowSet& set) {
-  std::uint64_t size = 0;
-  for (const std::uint64_t word : set.words()) size += std::popcount(word);
-  return size;
-}
-
 inline std::uint64_t Overlap(const RowSet& a, const RowSet& b) {
   std::uint64_t size = 0;
   for (std::size_t i = 0; i < a.words().size(); ++i)
@@ -29,10 +23,9 @@ inline RowSet operator&(const RowSet& a, const RowSet& b) {
   return RowSet(std::move(words));
 }
 
-inline RowSet operator-(const RowSet& a, const RowSet& b) {
-  std::vector<std::uint64_t> words = a.words();
-  for (std::size_t i = 0; i < words.size(); ++i) words[i] &= ~b.words()[i];
-  return RowSet(std::move(words));
+inline RowSet operator-(RowSet a, const RowSet& b) {
+  a -= b;
+  return a;
 }
 
 inline RowSet operator|(RowSet a, const RowSet& b) {
@@ -50,12 +43,6 @@ RowSet RowsWhere(std::size_t rows, Test test) {
       word |= static_cast<std::uint64_t>(test(row)) << (row - first);
     words[first / 64] = word;
   }
-  return RowSet(std::move(words));
-}
-
-inline RowSet AllRows(std::size_t rows) {
-  std::vector<std::uint64_t> words((rows + 63) / 64, UINT64_MAX);
-  if (rows % 64 != 0) words.back() >>= 64 - rows % 64;
   return RowSet(std::move(words));
 }
 

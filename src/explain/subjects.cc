@@ -173,8 +173,8 @@ class SubjectFinder {
     for (Subject& subject : found_.list) {
       if (!subject.rule || !subject.field) continue;
       RowSet& rest = open.at(*subject.field);
-      subject.evident = IsEvident(subject.rule->chance, Overlap(subject.rows, rest), SizeOf(rest),
-                                  SizeOf(found_.edited.at(*subject.field)));
+      subject.evident = IsEvident(subject.rule->chance, Overlap(subject.rows, rest), rest.count(),
+                                  found_.edited.at(*subject.field).count());
       if (!subject.evident) continue;
       rest = rest - subject.rows;
       if (const auto partner = subject.rule->partner)
@@ -182,7 +182,7 @@ class SubjectFinder {
     }
     const std::ptrdiff_t rules = std::ssize(found_.list);
     for (auto& [field, rest] : open) {
-      const std::uint64_t count = SizeOf(rest);
+      const std::uint64_t count = rest.count();
       found_.list.push_back({.field = field, .rows = std::move(rest), .count = count});
     }
     std::stable_sort(found_.list.begin() + rules, found_.list.end(),
@@ -190,7 +190,7 @@ class SubjectFinder {
   }
 
   void Add(FindingKind kind, Change change, RowSet rows, Sides<RowSet> aside) {
-    const std::uint64_t count = SizeOf(rows);
+    const std::uint64_t count = rows.count();
     found_.list.push_back({.kind = kind,
                            .change = change,
                            .rows = std::move(rows),
@@ -203,7 +203,7 @@ class SubjectFinder {
     RowSet duplicates = (repeats.copies.newer | repeats.conflicts) & unpaired_.newer;
     // Rows that were alike before and were all rewritten go as copies and come back as copies.
     const std::uint64_t lost_copies = Overlap(repeats.copies.older, unpaired_.older);
-    if (SizeOf(duplicates) < kFewestRows + 2 * lost_copies) duplicates = RowSet(sizes_.newer);
+    if (duplicates.count() < kFewestRows + 2 * lost_copies) duplicates = RowSet(sizes_.newer);
     found_.conflicts = Overlap(duplicates, repeats.conflicts);
     // An old row stands in for its equal on the new side, which is then not read again.
     const RowSet gone = changed_ | unpaired_.older;

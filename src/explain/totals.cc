@@ -30,41 +30,63 @@ bool IsNumeric(const Rows& rows, FieldId field) {
 
 }  // namespace
 
-void Totals::Part::Add(const Rows& from, FieldId field) {
-  const std::vector<Scalar>& scalars = from.Scalars(field);
-  std::array<__int128_t, 10> by_places{};  // Which spares most cells the search for their exponent.
-  __int128_t integers = 0;
-  int most_places = 0;
-  std::uint64_t missing = 0;
-  std::uint64_t others = 0;
-  for (std::size_t row = 0; row < scalars.size(); ++row) {
-    const Scalar& scalar = scalars[row];
-    if (scalar.kind == Kind::kNumber && scalar.part == 0) {
-      integers += scalar.whole;
-    } else if (scalar.kind == Kind::kNumber && scalar.part < 0 &&
-               -scalar.part < std::ssize(by_places)) {
-      by_places[-scalar.part] += scalar.whole;
-      most_places = std::max(most_places, -scalar.part);
-    } else if (scalar.kind == Kind::kNumber) {
-      sum.Add(scalar.whole, scalar.part);
-    } else if (scalar.kind == Kind::kWideNumber) {
-      sum.Add(ToText(from.ValueAt(field, row)));
-    } else {
-      ++(scalar.kind == Kind::kMissing ? missing : others);
-    }
-  }
-  by_places[0] = integers;
-  for (int places = 0; places <= most_places; ++places) sum.Add(by_places.at(places), -places);
-  rows += scalars.size();
-  numbers += scalars.size() - missing - others;
-  not_numbers += others;
+Totals::Part& Totals::Part::operator+=(const Part& other) {
+  sum += other.sum;
+  rows += other.rows;
+  numbers += other.numbers;
+  not_numbers += other.not_numbers;
+  return *this;
 }
 
-void Totals::Range::Add(const Rows& rows, FieldId field) {
+Totals::Tally::Tally(const Rows& rows, FieldId field) {
+  // Numbers with the same places add up and compare as integers.
+  struct Alike {
+    __int128_t sum = 0;
+    Sides<std::int64_t> ends{INT64_MAX, INT64_MIN};
+    Sides<std::size_t> rows;
+  };
+  std::array<Alike, 10> by_places{};
+  const std::vector<Scalar>& scalars = rows.Scalars(field);
+  std::uint64_t missing = 0;
+  for (std::size_t row = 0; row < scalars.size(); ++row) {
+    const Scalar& scalar = scalars[row];
+    const auto places = static_cast<std::uint32_t>(-scalar.part);
+    if (scalar.kind == Kind::kNumber && places < by_places.size()) [[likely]] {
+      Alike& alike = by_places[places];
+      alike.sum += scalar.whole;
+      if (scalar.whole >= alike.ends[0] && scalar.whole <= alike.ends[1]) [[likely]]
+        continue;
+      const bool first = alike.ends[0] > alike.ends[1];
+      for (const int end : kBothSides) {
+        if (!first && (end == 0 ? scalar.whole >= alike.ends[0] : scalar.whole <= alike.ends[1]))
+          continue;
+        alike.ends[end] = scalar.whole;
+        alike.rows[end] = row;
+      }
+    } else if (scalar.kind == Kind::kNumber) {
+      part.sum.Add(scalar.whole, scalar.part);
+      extremes.push_back(row);
+    } else if (scalar.kind == Kind::kWideNumber) {
+      part.sum.Add(ToText(rows.ValueAt(field, row)));
+    } else {
+      ++(scalar.kind == Kind::kMissing ? missing : part.not_numbers);
+    }
+  }
+  for (int places = 0; places < std::ssize(by_places); ++places) {
+    const Alike& alike = by_places.at(places);
+    if (alike.ends[0] > alike.ends[1]) continue;
+    part.sum.Add(alike.sum, -places);
+    extremes.insert(extremes.end(), {alike.rows[0], alike.rows[1]});
+  }
+  std::ranges::sort(extremes);
+  part.rows = scalars.size();
+  part.numbers = scalars.size() - missing - part.not_numbers;
+}
+
+void Totals::Range::Add(const Rows& rows, FieldId field, const Tally& tally) {
   const std::vector<Scalar>& scalars = rows.Scalars(field);
   Sides<std::optional<std::size_t>> ends;
-  for (std::size_t row = 0; row < scalars.size(); ++row) {
-    if (scalars[row].kind != Kind::kNumber) continue;
+  for (const std::size_t row : tally.extremes) {
     const long double rank = scalars[row].Rank();
     for (const int end : kBothSides) {
       if (!empty && (end == 0 ? rank >= ranks[end] : rank <= ranks[end])) continue;
@@ -109,11 +131,17 @@ void Totals::ListColumns(std::set<FieldId>& columns) const {
   for (const Column& column : columns_) columns.insert(column.field);
 }
 
-void Totals::AddAll(const Rows& rows, int side) {
-  for (Column& column : columns_) {
-    column.all[side].Add(rows, column.field);
-    if (side == 0 && scene_.result.rows.added != 0) column.old_range.Add(rows, column.field);
-  }
+std::function<void()> Totals::AddAll(const Rows& rows, int side) {
+  std::vector<Tally> tallies;
+  tallies.reserve(columns_.size());
+  for (const Column& column : columns_) tallies.emplace_back(rows, column.field);
+  return [this, &rows, side, tallies = std::move(tallies)] {
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      Column& column = columns_[i];
+      column.all[side] += tallies[i].part;
+      if (side == 0) column.old_range.Add(rows, column.field, tallies[i]);
+    }
+  };
 }
 
 void Totals::AddDiffering(const RowBlock& block) {
@@ -121,10 +149,10 @@ void Totals::AddDiffering(const RowBlock& block) {
     if (!block.rows[side]) continue;
     const Rows rows = RowsOf(scene_.fields, block, side);
     for (Column& column : columns_) {
-      (block.change == Change::kChanged ? column.changed : column.unpaired)[side].Add(rows,
-                                                                                      column.field);
+      const Tally tally(rows, column.field);
+      (block.change == Change::kChanged ? column.changed : column.unpaired)[side] += tally.part;
       if (block.change != Change::kAdded || column.old_range.empty) continue;
-      column.added_range.Add(rows, column.field);
+      column.added_range.Add(rows, column.field, tally);
       const Sides<long double>& range = column.old_range.ranks;
       column.outside +=
           std::ranges::count_if(rows.Scalars(column.field), [&](const Scalar& scalar) {

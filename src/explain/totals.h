@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -16,8 +18,9 @@ class Totals {
 
   /// Adds the columns that it looks at.
   void ListColumns(std::set<FieldId>& columns) const;
-  /// It must see every old row. If rows differ within a tolerance, every new one too.
-  void AddAll(const Rows& rows, int side);
+  /// It must see every old row. If rows differ within a tolerance, every new one too. Any thread
+  /// may call it, and what it returns must be called in row order, while `rows` is still there.
+  std::function<void()> AddAll(const Rows& rows, int side);
   /// After AddAll.
   void AddDiffering(const RowBlock& block);
 
@@ -33,7 +36,15 @@ class Totals {
     std::uint64_t numbers = 0;
     std::uint64_t not_numbers = 0;
 
-    void Add(const Rows& from, FieldId field);
+    Part& operator+=(const Part& other);
+  };
+
+  /// What one column of some rows comes to.
+  struct Tally {
+    Tally(const Rows& rows, FieldId field);
+
+    Part part;
+    std::vector<std::size_t> extremes;  // Rows, in order, among which are the lowest and highest.
   };
 
   struct Range {
@@ -41,7 +52,7 @@ class Totals {
     Sides<long double> ranks;  // The low end, and the high one.
     Sides<std::string> texts;
 
-    void Add(const Rows& rows, FieldId field);
+    void Add(const Rows& rows, FieldId field, const Tally& tally);
   };
 
   struct Column {

@@ -1,7 +1,9 @@
+#include "fingerprint/cpu.h"
+
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
 
-#include "fingerprint/backend.h"
+#include "base/text.h"
 #include "fingerprint/primitives.h"
 
 namespace pipewhy {
@@ -81,6 +83,43 @@ class Cpu final : public Backend {
 };
 
 }  // namespace
+
+std::vector<Hash128> HashRows(const arrow::RecordBatch& batch, const HashPlan& plan) {
+  Cells cells(batch.num_rows());
+  Sums rows(batch.num_rows());
+  for (int i = 0; i < batch.num_columns(); ++i) {
+    const arrow::Field& field = *batch.schema()->field(i);
+    const ColumnRule rule = plan.RuleFor(field.name());
+    if (!rule.in_row) continue;
+    HashCellsInto(field, batch.column(i), rule.profile, 0, cells.data());
+    AddToRows(cells, Bind(1, HashLabel(rule.label)), rows.data());
+  }
+  return rows;
+}
+
+std::vector<std::uint64_t> ShortKeys(const arrow::RecordBatch& batch, const HashPlan& plan) {
+  Cells cells(batch.num_rows());
+  std::vector<std::uint64_t> keys(batch.num_rows());
+  for (int i = 0; i < batch.num_columns(); ++i) {
+    const arrow::Field& field = *batch.schema()->field(i);
+    const ColumnRule rule = plan.RuleFor(field.name());
+    if (plan.key.empty() ? !rule.in_row : !Contains(plan.key, field.name())) continue;
+    HashCellsInto(field, batch.column(i), rule.profile, 0, cells.data());
+    const auto weight = static_cast<std::uint64_t>(Bind(1, HashLabel(rule.label)));
+    for (std::size_t row = 0; row < keys.size(); ++row) keys[row] += cells[row] * weight;
+  }
+  return keys;
+}
+
+[[gnu::flatten]] std::vector<Hash128> HashTexts(std::span<const std::string_view> records,
+                                                std::string_view dialect) {
+  const Hash128 offset = HashLabel(dialect);
+  std::vector<Hash128> hashes;
+  hashes.reserve(records.size());
+  for (const std::string_view record : records)
+    hashes.push_back(Wide(record.data(), record.size()) + offset);
+  return hashes;
+}
 
 const Backend& CpuBackend() {
   static const Cpu kBackend;

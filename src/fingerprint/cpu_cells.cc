@@ -8,7 +8,7 @@
 #include <cstring>
 
 #include "fingerprint/backend.h"
-#include "fingerprint/primitives.h"
+#include "fingerprint/cpu_scalars.h"
 #include "model/cell.h"
 
 namespace pipewhy {
@@ -16,21 +16,6 @@ namespace {
 
 using arrow::Type;
 using Kind = Value::Kind;
-
-/// Is copied into each loop, so that the seed stays in a register.
-struct Seeded {
-  std::uint64_t seed;
-
-  CellHash Bytes(Tag tag, const void* bytes, std::size_t size) const {
-    return HashTagged(tag, bytes, size, seed);
-  }
-  CellHash Word(Tag tag, std::int64_t word) const { return Bytes(tag, &word, sizeof word); }
-  CellHash Words(Tag tag, std::int64_t first, std::int64_t second) const {
-    const std::array words{first, second};
-    return Bytes(tag, words.data(), sizeof words);
-  }
-  CellHash Of(const Scalar& scalar) const { return HashScalar(scalar, seed); }
-};
 
 /// Switches on a column's type once, and then runs a plain loop. What is rare goes to the
 /// reference.
@@ -42,7 +27,7 @@ class ColumnHasher {
         array_(array),
         profile_(profile),
         canonical_(profile),
-        hash_{seed},
+        hash_{seed, profile == Profile::kLogical},
         out_(out) {}
 
   void Run() {
@@ -178,11 +163,7 @@ class ColumnHasher {
       }
       if (unscaled <= -kBound || unscaled >= kBound)
         return HashValue(cells[row], profile_, hash_.seed);
-      auto coefficient = static_cast<std::int64_t>(unscaled);
-      std::int64_t exponent = -scale;
-      for (; coefficient % 10 == 0 && (!logical() || exponent < 0); coefficient /= 10) ++exponent;
-      return logical() && exponent == 0 ? hash_.Word(Tag::kInteger, coefficient)
-                                        : hash_.Words(Tag::kDecimal, coefficient, exponent);
+      return hash_.Decimal(static_cast<std::int64_t>(unscaled), scale);
     });
   }
 
@@ -224,27 +205,34 @@ class ColumnHasher {
   void Strings() {
     const Encoding encoding = EncodingOf(field_);
     if (encoding == Encoding::kJson) {
-      FillFromStrings([this](std::string_view json) { return JsonCell(json); });
+      JsonCells();
     } else if (encoding == Encoding::kDecimal) {
       FillFromStrings([this](auto text) { return hash_.Of(canonical_.Numeral(text, true)); });
     } else if (encoding != Encoding::kArrow) {
       ByValue();
     } else if (logical()) {
-      FillFromStrings([this](auto text) { return hash_.Of(canonical_.Text(text)); });
+      FillFromStrings([this, end = AllBytes().end()](std::string_view text) {
+        CellHash hash = 0;
+        return hash_.ShortNumeral(text, end, hash) ? hash : hash_.Of(canonical_.Text(text));
+      });
     } else {
       Verbatim(Tag::kText);
     }
   }
 
-  CellHash JsonCell(std::string_view json) {
-    if (!json.starts_with('"')) {
-      const Scalar number = canonical_.Numeral(json, false);
-      if (number.tag != Tag::kText) return hash_.Of(number);
-      if (json == "null") return hash_.Of(canonical_.Null());
-    } else if (json.find('\\') == std::string_view::npos) {
-      return hash_.Of(canonical_.Text(json.substr(1, json.size() - 2)));
-    }
-    return HashValue(JsonCellValue(json), profile_, hash_.seed);
+  /// Those of all the strings.
+  std::string_view AllBytes() const {
+    const auto* offsets = Values<std::int32_t>();
+    const auto* bytes = array_->data()->GetValues<char>(2, 0);
+    return {bytes + offsets[0], bytes + offsets[array_->length()]};
+  }
+
+  void JsonCells() {
+    const std::string_view bytes = AllBytes();
+    JsonHasher hasher(profile_, hash_.seed, bytes.end());
+    const bool escapes = bytes.find('\\') != std::string_view::npos;
+    FillFromStrings(
+        [&hasher, escapes](std::string_view json) { return hasher.Cell(json, escapes); });
   }
 
   /// The hashes of the elements that this slice of a list or map refers to.
@@ -294,7 +282,7 @@ class ColumnHasher {
   const ArrayPtr& array_;
   Profile profile_;
   Canonicalizer canonical_;
-  Seeded hash_;
+  ScalarHasher hash_;
   CellHash* out_;
 };
 

@@ -33,7 +33,7 @@ std::uint64_t RowsAffected(const DiffResult& diff) {
          std::min(rows.older, rows.newer).value_or(0);
 }
 
-CheckStatus Judge(const DiffResult& diff, const std::vector<Allowance>& allowed) {
+CheckStatus StatusUnder(const DiffResult& diff, const std::vector<Allowance>& allowed) {
   if (diff.verdict != Verdict::kDifferent)
     return diff.verdict == Verdict::kSame ? CheckStatus::kSame : CheckStatus::kUnknown;
   const auto allows = [&](Allowance allowance) {

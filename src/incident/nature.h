@@ -13,6 +13,6 @@ Nature NatureOf(const DiffResult& diff);
 std::uint64_t RowsAffected(const DiffResult& diff);
 
 /// Whether a comparison passes the gate.
-CheckStatus Judge(const DiffResult& diff, const std::vector<Allowance>& allowed);
+CheckStatus StatusUnder(const DiffResult& diff, const std::vector<Allowance>& allowed);
 
 }  // namespace pipewhy

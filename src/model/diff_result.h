@@ -195,6 +195,8 @@ struct DiffResult {
   Tolerances tolerances;
 
   RowCounts rows;
+  /// Where `rows` has no counts: at least so many rows of each side have no equal on the other.
+  Sides<Count> unmatched_at_least;
   Count within_tolerance;         // Paired rows that differ, but by no more than is allowed.
   std::optional<bool> reordered;  // Known when order counts and no row was added or removed.
   SchemaChanges schema;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <numeric>
 
 namespace pipewhy {
@@ -11,13 +13,13 @@ namespace {
 constexpr Hash128 kPrime = (Hash128{1} << 127) - 1;
 constexpr Hash128 kBase = Hash128{0x243f6a8885a308d3} << 64 | 0x13198a2e03707344;
 
-Hash128 Reduce(Hash128 value) {
+constexpr Hash128 Reduce(Hash128 value) {
   value = (value & kPrime) + (value >> 127);
   return value >= kPrime ? value - kPrime : value;
 }
 
 /// Both factors must be reduced.
-Hash128 Multiply(Hash128 a, Hash128 b) {
+constexpr Hash128 Multiply(Hash128 a, Hash128 b) {
   const auto low = [](Hash128 value) -> Hash128 { return static_cast<std::uint64_t>(value); };
   const Hash128 lows = low(a) * low(b);
   const Hash128 middle = low(a) * (b >> 64) + (a >> 64) * low(b) + (lows >> 64);
@@ -35,24 +37,52 @@ Hash128 BaseToThe(std::uint64_t exponent) {
   return power;
 }
 
+constexpr std::size_t kRun = 256;
+
+/// The powers of the base from kRun down to 0.
+constexpr auto kFalling = [] {
+  std::array<Hash128, kRun + 1> powers{};
+  powers[kRun] = 1;
+  for (std::size_t i = kRun; i > 0; --i) powers[i - 1] = Multiply(powers[i], kBase);
+  return powers;
+}();
+
+/// A sum of products of two words, with the carries out of it.
+struct WideSum {
+  Hash128 low = 0;
+  std::uint64_t carries = 0;
+
+  void Add(std::uint64_t a, std::uint64_t b) {
+    carries += __builtin_add_overflow(low, Hash128{a} * b, &low) ? 1 : 0;
+  }
+  Hash128 Reduced() const { return Reduce(Reduce(low) + Hash128{carries} * 2); }
+};
+
+/// The ordered hash of up to kRun rows. Unlike in Horner's rule, no step waits for the one before,
+/// and there is one reduction in all.
+[[gnu::noinline]] Hash128 Polynomial(std::span<const Hash128> rows) {
+  WideSum whole;  // The high words multiply to a multiple of 2^128, which is 2.
+  WideSum shifted;
+  const Hash128* power = kFalling.data() + kRun + 1 - rows.size();
+  for (const Hash128 row : rows) {
+    whole.Add(row, *power);
+    whole.Add(row >> 64, static_cast<std::uint64_t>(*power >> 64) * 2);
+    shifted.Add(row, *power >> 64);
+    shifted.Add(row >> 64, *power++);
+  }
+  return Reduce(whole.Reduced() + Multiply(shifted.Reduced(), Hash128{1} << 64));
+}
+
 }  // namespace
 
-[[gnu::flatten]] void Digest::AddRows(std::span<const Hash128> hashes) {
+void Digest::AddRows(std::span<const Hash128> hashes) {
   rows += hashes.size();
   sum = std::accumulate(hashes.begin(), hashes.end(), sum);
-  // Two halves side by side, because each step must wait for the one before it.
-  const auto step = [](Hash128 before, Hash128 row) {
-    return Reduce(Multiply(before, kBase) + Reduce(row));
-  };
-  const std::size_t half = hashes.size() / 2;
-  Hash128 first = ordered;
-  Hash128 second = 0;
-  for (std::size_t i = 0; i < half; ++i) {
-    first = step(first, hashes[i]);
-    second = step(second, hashes[half + i]);
+  while (!hashes.empty()) {
+    const auto run = hashes.first(std::min(hashes.size(), kRun));
+    ordered = Reduce(Multiply(ordered, kFalling[kRun - run.size()]) + Polynomial(run));
+    hashes = hashes.subspan(run.size());
   }
-  ordered = Reduce(Multiply(first, BaseToThe(half)) + second);
-  if (hashes.size() % 2 != 0) ordered = step(ordered, hashes.back());
 }
 
 void Digest::Append(const Digest& later) {

@@ -13,7 +13,8 @@
 namespace pipewhy {
 
 constexpr auto Spellings(Encoding /*unused*/) {
-  return std::to_array<std::string_view>({"arrow", "json", "decimal", "timestamp", "optional"});
+  return std::to_array<std::string_view>(
+      {"arrow", "json", "decimal", "timestamp", "optional", "masked"});
 }
 
 namespace {

@@ -15,6 +15,12 @@ class RowSet {
   explicit RowSet(std::uint64_t rows = 0) : words_((rows + 63) / 64) {}
   explicit RowSet(std::vector<std::uint64_t> words) : words_(std::move(words)) {}
 
+  static RowSet All(std::uint64_t rows) {
+    std::vector<std::uint64_t> words((rows + 63) / 64, UINT64_MAX);
+    if (rows % 64 != 0) words.back() >>= 64 - rows % 64;
+    return RowSet(std::move(words));
+  }
+
   /// Threads may insert at the same time.
   void Insert(std::uint64_t row) {
     std::atomic_ref(words_[row / 64]).fetch_or(Bit(row), std::memory_order_relaxed);
@@ -26,6 +32,12 @@ class RowSet {
 
   bool empty() const {
     return std::all_of(words_.begin(), words_.end(), [](std::uint64_t word) { return word == 0; });
+  }
+
+  std::uint64_t count() const {
+    std::uint64_t count = 0;
+    for (const std::uint64_t word : words_) count += std::popcount(word);
+    return count;
   }
 
   /// The members among the `count` rows from `first` on, counted from `first`, up to `most` of
@@ -53,6 +65,11 @@ class RowSet {
   /// Both must be sets of the same table's rows.
   RowSet& operator|=(const RowSet& other) {
     for (std::size_t i = 0; i < words_.size(); ++i) words_[i] |= other.words_[i];
+    return *this;
+  }
+
+  RowSet& operator-=(const RowSet& other) {
+    for (std::size_t i = 0; i < words_.size(); ++i) words_[i] &= ~other.words_[i];
     return *this;
   }
 

@@ -54,11 +54,26 @@ void ByteStream::Unread(std::string_view bytes) {
   start_ = 0;
 }
 
-bool TextBuffer::Fill(ByteStream& stream, std::size_t size) {
-  std::shared_ptr<char> larger(static_cast<char*>(::operator new(size_ + size + kPadding)),
+TextBuffer::TextBuffer(std::span<const std::string_view> lines) {
+  std::size_t size = lines.size();
+  for (const std::string_view line : lines) size += line.size();
+  Grow(size);
+  for (const std::string_view line : lines) {
+    size_ += line.copy(bytes_.get() + size_, line.size());
+    Push('\n');
+  }
+  std::memset(bytes_.get() + size_, 0, kPadding);
+}
+
+void TextBuffer::Grow(std::size_t room) {
+  std::shared_ptr<char> larger(static_cast<char*>(::operator new(size_ + room + kPadding)),
                                [](char* bytes) { ::operator delete(bytes); });
   text().copy(larger.get(), size_);
   bytes_ = std::move(larger);
+}
+
+bool TextBuffer::Fill(ByteStream& stream, std::size_t size) {
+  Grow(size);
   const std::size_t count = stream.Read(bytes_.get() + size_, size);
   size_ += count;
   std::memset(bytes_.get() + size_, 0, kPadding);

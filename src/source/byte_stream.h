@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -45,6 +46,10 @@ class TextBuffer {
  public:
   static constexpr std::size_t kPadding = 128;
 
+  TextBuffer() = default;
+  /// Each of the lines, followed by a line feed.
+  explicit TextBuffer(std::span<const std::string_view> lines);
+
   /// Appends up to `size` bytes, and returns whether the stream may have more.
   bool Fill(ByteStream& stream, std::size_t size);
   /// Keeps `size` bytes, and gives the rest back to the stream.
@@ -55,6 +60,8 @@ class TextBuffer {
   std::string_view text() const { return {bytes_.get(), size_}; }
 
  private:
+  void Grow(std::size_t room);
+
   std::shared_ptr<char> bytes_;
   std::size_t size_ = 0;
 };

@@ -28,7 +28,17 @@ FieldPtr Merge(const FieldPtr& known, const FieldPtr& field) {
   return nullptr;
 }
 
-SchemaPtr Merge(const SchemaPtr& earlier, const SchemaPtr& own, const Part& part) {
+}  // namespace
+
+SchemaPtr Narrowed(const SchemaPtr& schema, const ColumnNames& columns) {
+  arrow::FieldVector fields;
+  for (const std::string& name : columns) {
+    if (FieldPtr field = schema->GetFieldByName(name)) fields.push_back(std::move(field));
+  }
+  return arrow::schema(std::move(fields));
+}
+
+SchemaPtr MergeSchemas(const SchemaPtr& earlier, const SchemaPtr& own, const Part& part) {
   SchemaPtr all = Union(earlier, own);
   const auto shared =
       static_cast<std::size_t>(earlier->num_fields() + own->num_fields() - all->num_fields());
@@ -52,8 +62,6 @@ SchemaPtr Merge(const SchemaPtr& earlier, const SchemaPtr& own, const Part& part
   }
   return all;
 }
-
-}  // namespace
 
 template <typename Work>
 auto PartReader::Guarded(Work work) const {
@@ -96,6 +104,12 @@ void PartReader::Open() {
                 "Choose the files with a glob in quotes, such as 'folder/**/*.parquet'.");
   }
   reader_ = format.open(*input_);
+  text_ = dynamic_cast<TextReader*>(reader_.get());
+  if (text_ != nullptr) {
+    dialect_ = text_->dialect();
+    for (const auto& [name, value] : PartitionValues(part_))
+      dialect_ += QuoteJson(name) + (value ? QuoteJson(*value) : "null");
+  }
   if (const SchemaPtr own = reader_->schema()) {
     input_->limits().Check(Limit::kFieldCount, own->num_fields(), "the number of columns");
     CheckColumnNames(own->field_names());
@@ -107,13 +121,14 @@ void PartReader::Open() {
 Batch PartReader::WithPartition(const Batch& batch) const {
   Batch wider = batch;
   for (auto [name, value] : PartitionValues(part_)) {
-    if (wider->schema()->GetFieldIndex(name) >= 0) {
+    const SchemaPtr own = reader_->schema();  // The batch may have been narrowed.
+    if (wider->schema()->GetFieldIndex(name) >= 0 || (own && own->GetFieldIndex(name) >= 0)) {
       input_->Note(
           fmt::format("'{}' is both a column and a partition. The column was used.", name));
       continue;
     }
     if (!IsUtf8(name) || !IsUtf8(value.value_or(""))) throw NotUtf8();
-    const bool json = reader_->schema() == nullptr;
+    const bool json = own == nullptr;
     if (json) value = value ? QuoteJson(*value) : "null";
     const auto scalar = value ? arrow::StringScalar(*value) : arrow::StringScalar();
     wider = Unwrap(wider->AddColumn(wider->num_columns(),
@@ -126,26 +141,47 @@ Batch PartReader::WithPartition(const Batch& batch) const {
 Chunk PartReader::NextChunk() {
   Chunk chunk = reader_ ? Guarded([&] { return reader_->NextChunk(); }) : Chunk();
   if (!chunk) return {};
-  return [this, chunk = std::move(chunk)](const Emit& emit) {
-    std::exception_ptr consumer_failure;  // No fault of this part's.
-    try {
-      Guarded([&] {
-        chunk([&](const Batch& batch) {
-          if (batch->num_rows() == 0) return;
-          const Batch whole = WithPartition(batch);
-          try {
-            emit(whole);
-          } catch (...) {
-            consumer_failure = std::current_exception();
-            throw Error(Reason::kInterrupted, "stopped");
-          }
-        });
+  return [this, chunk = std::move(chunk)](const Emit& emit) { Run(chunk, emit); };
+}
+
+void PartReader::Run(const Chunk& chunk, const Emit& emit) const {
+  std::exception_ptr consumer_failure;  // No fault of this part's.
+  try {
+    Guarded([&] {
+      chunk([&](const Batch& batch) {
+        if (batch->num_rows() == 0) return;
+        const Batch whole = WithPartition(batch);
+        try {
+          emit(whole);
+        } catch (...) {
+          consumer_failure = std::current_exception();
+          throw Error(Reason::kInterrupted, "stopped");
+        }
       });
-    } catch (const Error&) {
-      if (consumer_failure) std::rethrow_exception(consumer_failure);
-      throw;
-    }
-  };
+    });
+  } catch (const Error&) {
+    if (consumer_failure) std::rethrow_exception(consumer_failure);
+    throw;
+  }
+}
+
+void PartReader::Narrow(const ColumnNames& columns) {
+  if (reader_) reader_->Narrow(columns);
+}
+
+std::shared_ptr<TextBlock> PartReader::NextBlock() {
+  return reader_ ? Guarded([&] { return text_->NextBlock(); }) : nullptr;
+}
+
+std::shared_ptr<TextBlock> PartReader::BlockOf(std::span<const std::string_view> records) const {
+  return text_->BlockOf(records);
+}
+
+SchemaPtr PartReader::Decode(TextBlock& block, const ColumnNames* columns, const Emit& emit) const {
+  SchemaPtr own;
+  Run([&](const Emit& inner) { own = block.Decode(columns, inner); }, emit);
+  if (part_.relative.empty()) return own;
+  return WithPartition(Unwrap(arrow::RecordBatch::MakeEmpty(own)))->schema();
 }
 
 void PartReader::AddReading(Reading& reading) const {
@@ -172,7 +208,7 @@ SchemaPtr UnifyParts(const Dataset& dataset, Reading& reading) {
     if (!own) continue;
     widths.emplace_back(&part, own->num_fields());
     try {
-      all = Merge(all, own, part);
+      all = MergeSchemas(all, own, part);
     } catch (const Error& error) {
       throw error.At(dataset.NameOf(part));
     }

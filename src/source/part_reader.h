@@ -4,6 +4,7 @@
 #include <string>
 
 #include "source/dataset.h"
+#include "source/text_reader.h"
 
 namespace pipewhy {
 
@@ -15,7 +16,14 @@ class PartReader {
 
   /// Null where batches differ in their columns.
   const SchemaPtr& schema() const { return schema_; }
+  void Narrow(const ColumnNames& columns);
   Chunk NextChunk();
+
+  /// For a text format, in place of NextChunk: see TextReader.
+  std::shared_ptr<TextBlock> NextBlock();
+  std::shared_ptr<TextBlock> BlockOf(std::span<const std::string_view> records) const;
+  SchemaPtr Decode(TextBlock& block, const ColumnNames* columns, const Emit& emit) const;
+  const std::string& dialect() const { return dialect_; }
 
   /// Call when all the chunks are done. Adds what was learnt to `description`.
   void Finish(Description& description);
@@ -27,13 +35,22 @@ class PartReader {
   Error Diagnose(const Error& error) const;
   void Open();
   Batch WithPartition(const Batch& batch) const;
+  void Run(const Chunk& chunk, const Emit& emit) const;
 
   const Dataset& dataset_;
   const Part& part_;
   std::unique_ptr<Input> input_;
   std::unique_ptr<Reader> reader_;  // Null for an empty part.
+  TextReader* text_ = nullptr;      // The same, if it is one.
+  std::string dialect_;
   SchemaPtr schema_;
 };
+
+/// The columns of `schema` that are among `columns`.
+SchemaPtr Narrowed(const SchemaPtr& schema, const ColumnNames& columns);
+
+/// The columns of the earlier parts and of this one. Throws SCHEMA_MISMATCH as UnifyParts does.
+SchemaPtr MergeSchemas(const SchemaPtr& earlier, const SchemaPtr& own, const Part& part);
 
 /// The columns of all the parts together, or null for an open schema. Throws SCHEMA_MISMATCH if two
 /// parts give one column different types.

@@ -6,6 +6,7 @@
 #include "model/field.h"
 #include "source/dataset.h"
 #include "source/part_reader.h"
+#include "source/partial_read.h"
 
 namespace pipewhy {
 namespace {
@@ -28,16 +29,21 @@ class DatasetRead {
     }
   }
 
-  Description ReadAll(const BatchProcessor& process) {
-    // A thread costs more than it saves on a small file.
-    const bool small = dataset_.bytes() < (64 << 10);
-    try {
-      RunPipeline(small ? 1 : options_.threads, [&] { return NextTask(process); });
-      Named([&] { dataset_.Verify(description_, hash_); });
-    } catch (const Error& error) {
-      throw error.After(description_.records);
-    }
-    return Finish();
+  Description ReadBatches(const ColumnNames* columns, const BatchProcessor& process) {
+    columns_ = columns;
+    if (unified_ && columns != nullptr) unified_ = Narrowed(unified_, *columns);
+    return ReadAll([&] { return NextBatches(process); });
+  }
+
+  Description ReadText(const std::function<Step(const TextRows&)>& process) {
+    return ReadAll([&]() -> Task {
+      const TextRows text{current_, current_->NextBlock(), unified_};
+      if (!text.block) return {};
+      return [this, &process, text](const Yield& yield) {
+        const auto rows = std::ssize(text.block->Records());
+        yield(Counting(process(text), rows, nullptr));
+      };
+    });
   }
 
   Description Preview(Batch* first_batch) {
@@ -78,6 +84,7 @@ class DatasetRead {
     if (next_part_ == dataset_.listing.parts.size()) return false;
     current_ = std::make_shared<PartReader>(dataset_, dataset_.listing.parts[next_part_++], hash_,
                                             options_.progress);
+    if (columns_ != nullptr) current_->Narrow(*columns_);
     if (!has_parts() && current_->schema()) {
       seen_ = current_->schema();
       closed_ = true;
@@ -85,34 +92,50 @@ class DatasetRead {
     return true;
   }
 
-  Task NextTask(const BatchProcessor& process) {
-    if (!current_ && !OpenNextPart()) return {};
-    Chunk chunk = current_->NextChunk();
-    if (!chunk) {
-      return [this, part = std::exchange(current_, nullptr)](const Yield& yield) {
-        // The weight bounds how many finished parts can wait with their files open.
-        yield({[this, part] { part->Finish(description_); }, 1 << 20});
-      };
+  /// `next_in_part` returns an empty task at the end of the current part.
+  Description ReadAll(const std::function<Task()>& next_in_part) {
+    // A thread costs more than it saves on a small file.
+    const bool small = dataset_.bytes() < (64 << 10);
+    try {
+      RunPipeline(small ? 1 : options_.threads, [&]() -> Task {
+        if (!current_ && !OpenNextPart()) return {};
+        if (Task task = next_in_part()) return task;
+        return [this, part = std::exchange(current_, nullptr)](const Yield& yield) {
+          // The weight bounds how many finished parts can wait with their files open.
+          yield({[this, part] { part->Finish(description_); }, 1 << 20});
+        };
+      });
+      Named([&] { dataset_.Verify(description_, hash_); });
+    } catch (const Error& error) {
+      throw error.After(description_.records);
     }
+    return Finish();
+  }
+
+  Task NextBatches(const BatchProcessor& process) {
+    Chunk chunk = current_->NextChunk();
+    if (!chunk) return {};
     return [this, &process, part = current_, chunk = std::move(chunk)](const Yield& yield) {
       chunk([&](const Batch& read) {
         const Batch batch = unified_ ? Conform(read, unified_) : read;
-        Step step = process(batch);
-        yield(
-            {[this, rows = batch->num_rows(), schema = batch->schema(), run = std::move(step.run)] {
-               Named([&] { Count(rows, schema); });
-               run();
-             },
-             step.bytes});
+        yield(Counting(process(batch), batch->num_rows(), batch->schema()));
       });
     };
+  }
+
+  Step Counting(Step step, std::int64_t rows, const SchemaPtr& schema) {
+    return {[this, rows, schema, run = std::move(step.run)] {
+              Named([&] { Count(rows, schema); });
+              run();
+            },
+            step.bytes};
   }
 
   void Count(std::int64_t rows, const SchemaPtr& schema) {
     const Limits& limits = dataset_.spec.limits;
     limits.Check(Limit::kMaxRecords, description_.records + rows, "the number of records");
     description_.records += rows;
-    if (schema != seen_) seen_ = Union(seen_, schema);
+    if (schema && schema != seen_) seen_ = Union(seen_, schema);
     limits.Check(Limit::kFieldCount, seen_->num_fields(), "the number of columns");
   }
 
@@ -133,6 +156,7 @@ class DatasetRead {
   const Dataset& dataset_;
   ReadOptions options_;
   bool hash_;
+  const ColumnNames* columns_ = nullptr;
   SchemaPtr unified_;
   std::size_t next_part_ = 0;
   std::shared_ptr<PartReader> current_;
@@ -145,7 +169,17 @@ class DatasetRead {
 
 Description ReadDataset(const Dataset& dataset, const ReadOptions& options,
                         const BatchProcessor& process) {
-  return DatasetRead(dataset, options).ReadAll(process);
+  return DatasetRead(dataset, options).ReadBatches(nullptr, process);
+}
+
+Description ReadColumns(const Dataset& dataset, const ReadOptions& options,
+                        const ColumnNames& columns, const BatchProcessor& process) {
+  return DatasetRead(dataset, options).ReadBatches(&columns, process);
+}
+
+Description ReadText(const Dataset& dataset, const ReadOptions& options,
+                     const std::function<Step(const TextRows&)>& process) {
+  return DatasetRead(dataset, options).ReadText(process);
 }
 
 Description PreviewDataset(const Dataset& dataset, Batch* first_batch) {

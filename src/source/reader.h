@@ -2,12 +2,15 @@
 
 #include <functional>
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "model/batch.h"
 #include "source/input.h"
 
 namespace pipewhy {
 
+using ColumnNames = std::vector<std::string>;
 using Emit = std::function<void(const Batch&)>;
 
 /// A stretch of input that decodes to batches without the others, on any thread.
@@ -20,6 +23,9 @@ class Reader {
 
   /// That of every batch, or null if each batch has just the columns that its records have.
   virtual SchemaPtr schema() const = 0;
+
+  /// Before the first chunk: lets batches leave out all other columns. `columns` outlives it.
+  virtual void Narrow(const ColumnNames& /*columns*/) {}
 
   /// Empty at the end. This is the serial part of a read, so it does as little as it can.
   virtual Chunk NextChunk() = 0;

@@ -15,9 +15,12 @@
 #include "source/csv/respell.h"
 #include "source/declared_column.h"
 #include "source/encoding.h"
+#include "source/text_column.h"
 
 namespace pipewhy::csv {
 namespace {
+
+constexpr const char* kBlankLinesNote = "Left out blank lines.";
 
 /// How far a copy may run past a cell, in the text and in the column.
 constexpr std::size_t kOverrun = 64;
@@ -55,7 +58,7 @@ class Decoder {
         options_(input.spec().text),
         tokens_(block) {}
 
-  Batch Run(const SchemaPtr& schema) {
+  Batch Run(const SchemaPtr& schema, const ColumnNames* wanted) {
     CheckText();
     SelectRows();
     const auto& declared = input_.spec().schema;
@@ -63,8 +66,16 @@ class Decoder {
         !options_.null_markers.empty() || options_.decimal_comma || !options_.date_formats.empty();
     bytes_ =
         Unwrap(arrow::AllocateBuffer(static_cast<std::int64_t>(tokens_.text.size() + kOverrun)));
+    // These faults show only in the cell that has them.
+    if (declared || block_.marks.inner_quotes ||
+        tokens_.text.size() > input_.limits()[Limit::kFieldBytes]) {
+      wanted = nullptr;
+    }
+    arrow::FieldVector fields;
     arrow::ArrayVector columns;
     for (std::uint32_t column = 0; column < width(); ++column) {
+      if (wanted != nullptr && !Contains(*wanted, layout_.names[column])) continue;
+      if (wanted != nullptr) fields.push_back(schema->field(static_cast<int>(column)));
       const auto texts = Gather(column);
       if (declared) {
         columns.push_back(Typed(*texts, column, declared->fields[column]));
@@ -72,7 +83,8 @@ class Decoder {
         columns.push_back(respelled ? Respelled(*texts) : texts);
       }
     }
-    return arrow::RecordBatch::Make(schema, rows(), std::move(columns));
+    return arrow::RecordBatch::Make(wanted != nullptr ? arrow::schema(std::move(fields)) : schema,
+                                    rows(), std::move(columns));
   }
 
  private:
@@ -115,7 +127,7 @@ class Decoder {
         firsts_.push_back(record.first);
       }
     }
-    if (skipped_blank) input_.Note("Left out blank lines.");
+    if (skipped_blank) input_.Note(kBlankLinesNote);
   }
 
   /// Copies the record's positions to the end of the list, and adds empty fields there.
@@ -177,12 +189,7 @@ class Decoder {
     if (size > input_.limits()[Limit::kFieldBytes]) CheckLengths(offsets, column);
     const auto cells = arrow::SliceBuffer(bytes_, used_, offsets[count]);
     used_ += cells->size();
-    auto valid = Unwrap(arrow::AllocateBuffer((count + 63) / 64 * 8));
-    const auto empties =
-        MarkFilled({offsets, firsts_.size() + 1}, valid->mutable_data_as<std::uint64_t>());
-    if (empties == 0) valid = nullptr;
-    return std::make_shared<arrow::StringArray>(count, offset_buffer, cells, std::move(valid),
-                                                empties);
+    return NullWhereEmpty(count, offset_buffer, cells);
   }
 
   void CopyCarefully(std::uint32_t column, char* out, std::int32_t* offsets) const {
@@ -255,8 +262,32 @@ class Decoder {
 
 }  // namespace
 
-Batch Decode(const Block& block, const Layout& layout, const SchemaPtr& schema, Input& input) {
-  return Decoder(block, layout, input).Run(schema);
+Batch Decode(const Block& block, const Layout& layout, const SchemaPtr& schema,
+             const ColumnNames* columns, Input& input) {
+  return Decoder(block, layout, input).Run(schema, columns);
+}
+
+std::vector<std::string_view> SplitRows(const Block& block, const Layout& layout, Input& input) {
+  const std::string_view text = block.buffer.text();
+  std::vector<std::string_view> rows;
+  rows.reserve(block.marks.lines);
+  bool skipped_blank = false;
+  std::size_t start = 0;
+  for (const std::uint32_t end : LocateLineEnds(block.marks, text.size())) {
+    const std::string_view record(text.data() + start, end - start);
+    start = end + 1;
+    if (static_cast<unsigned char>(*record.data()) <= ' ') [[unlikely]] {
+      if (record.empty() && end > 0 && text.substr(end - 1, 2) == "\r\n") continue;
+      if (layout.names.size() != 1 && Trim(record).empty() &&
+          record.find(layout.delimiter) == std::string_view::npos) {
+        skipped_blank = true;
+        continue;
+      }
+    }
+    rows.push_back(record);
+  }
+  if (skipped_blank) input.Note(kBlankLinesNote);
+  return rows;
 }
 
 }  // namespace pipewhy::csv

@@ -115,6 +115,23 @@ void LocateMarks(const Marks& marks, std::size_t size, Positions& positions) {
   positions.line_starts.resize(line - positions.line_starts.data());
 }
 
+/// Writes one position for each word whether it has one or not, for the same reason.
+void LocateEnds(const Marks& marks, std::size_t size, std::vector<std::uint32_t>& positions) {
+  positions.resize(2 * marks.lines + 1);  // A CRLF is one line with two ends.
+  std::uint32_t* out = positions.data();
+  const std::uint64_t* const line_ends = marks.line_ends.data();
+  for (std::uint32_t base = 0; base < size; base += 64) {
+    std::uint64_t ends = line_ends[base / 64];
+    do {
+      *out = base + std::countr_zero(ends);
+      out += ends != 0 ? 1 : 0;
+      ends &= ends - 1;
+    } while (ends != 0);
+  }
+  while (out > positions.data() && out[-1] >= size) --out;
+  positions.resize(out - positions.data());
+}
+
 std::int64_t MarkFilledCells(const std::int32_t* offsets, std::size_t cells, std::uint64_t* out) {
   const hn::CappedTag<std::int32_t, 64> tag;
   const std::size_t lanes = hn::Lanes(tag);
@@ -144,6 +161,7 @@ namespace pipewhy::csv {
 
 HWY_EXPORT(ClassifyWords);
 HWY_EXPORT(LocateMarks);
+HWY_EXPORT(LocateEnds);
 HWY_EXPORT(MarkFilledCells);
 
 std::int64_t MarkFilled(std::span<const std::int32_t> offsets, std::uint64_t* bits) {
@@ -156,6 +174,12 @@ Marks Classify(std::string_view text, char delimiter) {
   marks.line_ends.resize(marks.separators.size());
   HWY_DYNAMIC_DISPATCH(ClassifyWords)(text.data(), delimiter, marks);
   return marks;
+}
+
+std::vector<std::uint32_t> LocateLineEnds(const Marks& marks, std::size_t size) {
+  std::vector<std::uint32_t> positions;
+  HWY_DYNAMIC_DISPATCH(LocateEnds)(marks, size, positions);
+  return positions;
 }
 
 Positions Locate(const Marks& marks, std::size_t size) {

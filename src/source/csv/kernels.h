@@ -33,6 +33,9 @@ struct Positions {
 /// For the marks among the first `size` bytes.
 Positions Locate(const Marks& marks, std::size_t size);
 
+/// The offsets of the line ends among the first `size` bytes.
+std::vector<std::uint32_t> LocateLineEnds(const Marks& marks, std::size_t size);
+
 /// Sets a bit for each cell that is not empty, given the offsets around them. Counts the others.
 std::int64_t MarkFilled(std::span<const std::int32_t> offsets, std::uint64_t* bits);
 

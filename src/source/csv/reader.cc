@@ -4,13 +4,15 @@
 
 #include <algorithm>
 
+#include "model/value.h"
 #include "source/csv/decoder.h"
 #include "source/declared_column.h"
+#include "source/text_reader.h"
 
 namespace pipewhy {
 namespace {
 
-class CsvReader final : public Reader {
+class CsvReader final : public TextReader {
  public:
   explicit CsvReader(Input& input)
       : input_(input),
@@ -24,18 +26,50 @@ class CsvReader final : public Reader {
 
   SchemaPtr schema() const override { return schema_; }
 
-  Chunk NextChunk() override {
+  std::shared_ptr<TextBlock> NextBlock() override {
     // Small enough to stay in the cache from read to hash, yet with enough rows for each column to
     // be worth its set-up.
     const auto bytes = std::clamp<std::size_t>(layout_.names.size() * 4096, 128 << 10, 8 << 20);
     auto block = cutter_.Next(bytes);
-    if (!block) return {};
-    return [this, block = *std::move(block)](const Emit& emit) {
-      emit(csv::Decode(block, layout_, schema_, input_));
-    };
+    return block ? std::make_shared<CsvBlock>(*this, *std::move(block)) : nullptr;
+  }
+
+  std::shared_ptr<TextBlock> BlockOf(std::span<const std::string_view> records) const override {
+    csv::Block block{TextBuffer(records)};
+    block.marks = csv::Classify(block.buffer.text(), layout_.delimiter);
+    return std::make_shared<CsvBlock>(*this, std::move(block));
+  }
+
+  std::string dialect() const override {
+    std::string dialect = layout_.delimiter + std::to_string(layout_.most_fields);
+    for (const auto& name : layout_.names) dialect += QuoteJson(name);
+    return dialect;
   }
 
  private:
+  class CsvBlock final : public TextBlock {
+   public:
+    CsvBlock(const CsvReader& reader, csv::Block block)
+        : reader_(reader), block_(std::move(block)) {}
+
+    std::span<const std::string_view> Records() override {
+      if (!records_) records_ = csv::SplitRows(block_, reader_.layout_, reader_.input_);
+      return *records_;
+    }
+
+    SchemaPtr Decode(const ColumnNames* columns, const Emit& emit) override {
+      emit(csv::Decode(block_, reader_.layout_, reader_.schema_, columns, reader_.input_));
+      return reader_.schema_;
+    }
+
+    std::size_t bytes() const override { return block_.buffer.text().size(); }
+
+   private:
+    const CsvReader& reader_;
+    csv::Block block_;
+    std::optional<std::vector<std::string_view>> records_;
+  };
+
   Input& input_;
   csv::Layout layout_;
   csv::Cutter cutter_;

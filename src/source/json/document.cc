@@ -22,11 +22,11 @@ class DocumentReader final : public json::BlockReader {
     kNothing,
   };
 
-  bool Cut(json::Block& block) override {
+  bool Cut(json::Block& block, std::size_t size) override {
     ByteStream& stream = input().text();
     block.first_line = line_;
     block.first_record = records_ + 1;
-    for (std::size_t size = json::kBlockBytes;; size = block.buffer.text().size()) {
+    for (;; size = block.buffer.text().size()) {
       const bool more = block.buffer.Fill(stream, size);
       const std::string_view text = block.buffer.text();
       input().limits().Check(Limit::kDocumentBytes, bytes_ + text.size(), "the document");

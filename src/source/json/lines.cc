@@ -17,9 +17,9 @@ class LinesReader final : public json::BlockReader {
   }
 
  private:
-  bool Cut(json::Block& block) override {
+  bool Cut(json::Block& block, std::size_t size) override {
     ByteStream& stream = input().text();
-    for (std::size_t size = json::kBlockBytes; block.buffer.Fill(stream, size);) {
+    while (block.buffer.Fill(stream, size)) {
       if (const std::size_t last = block.buffer.text().rfind(line_end_);
           last != std::string::npos) {
         block.buffer.CutAt(last + 1, stream);
@@ -34,7 +34,9 @@ class LinesReader final : public json::BlockReader {
       const std::string_view line =
           rest.substr(0, std::min(rest.find(line_end_), rest.size() - 1) + 1);
       if (line.size() > longest_) CheckLength(Limit::kLineBytes, line.size(), line_);
-      if (line[0] == '{' || !Trim(line).empty()) block.records.push_back(line);
+      const bool usual = line[0] == '{' && line.ends_with("}\n");
+      const std::string_view record = usual ? line.substr(0, line.size() - 1) : Trim(line);
+      if (!record.empty()) block.records.push_back(record);
       rest.remove_prefix(line.size());
     }
     return !block.buffer.text().empty();

@@ -62,7 +62,6 @@ class RecordParser::Walker {
         exponent_(limits_[Limit::kDecimalExponent]) {}
 
   void Parse(std::string_view text, RecordSink& sink) {
-    text = Trim(text);
     const bool object = text.starts_with('{');
     if (!object) {
       // In brackets, because simdjson reads a lone scalar through another interface.
@@ -82,7 +81,8 @@ class RecordParser::Walker {
     for (auto member : document.get_object()) {
       const std::string_view key = Bounded(member.unescaped_key().value());
       try {
-        sink.Member(key, Cell(member.value().value()));
+        const std::string_view cell = Cell(member.value().value());
+        sink.Member(key, cell, leaves_);
       } catch (const Error& error) {
         throw error.At(fmt::format("column '{}'", key));
       }
@@ -95,14 +95,15 @@ class RecordParser::Walker {
       if (++count > 1) break;
       const std::string_view cell = Cell(item.value());
       if (declared_) throw Error(Reason::kSchemaMismatch, "the record is not an object");
-      sink.Member(kRootColumn, cell);
+      sink.Member(kRootColumn, cell, leaves_);
     }
     if (count != 1) throw NotJson("expected one value");
   }
 
   std::string_view Cell(ondemand::value value) {
     const std::string_view token = Trim(value.raw_json_token());
-    if (token != "{" && token != "[") return Scalar(value, token);
+    leaves_.clear();
+    if (token != "{" && token != "[") return leaves_.emplace_back(Leaf{Scalar(value, token)}).token;
     if (declared_)
       throw Error(Reason::kSchemaMismatch, "a declared source cannot hold nested values");
     nested_.clear();
@@ -150,7 +151,8 @@ class RecordParser::Walker {
   void Nested(ondemand::value value, std::uint64_t depth) {
     const std::string_view token = Trim(value.raw_json_token());
     if (token != "{" && token != "[") {
-      nested_ += Scalar(value, token);
+      leaves_.push_back({Scalar(value, token), nested_.size()});
+      nested_ += token;
       return;
     }
     limits_.Check(Limit::kNestingDepth, depth, "the nesting");
@@ -195,6 +197,7 @@ class RecordParser::Walker {
   ondemand::parser parser_;
   std::string wrapped_;
   std::string nested_;
+  std::vector<Leaf> leaves_;
   std::vector<std::string_view> keys_;  // Of the objects that are open.
 };
 

@@ -19,6 +19,7 @@ class LegacyTypes {
  public:
   explicit LegacyTypes(const parquet::SchemaDescriptor& schema);
 
+  bool any() const { return any_; }
   /// The leaves of the top-level columns that need the second read.
   const std::vector<int>& reread_leaves() const { return reread_leaves_; }
 

@@ -8,9 +8,11 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "model/field.h"
 #include "source/arrow_file.h"
 #include "source/parquet/legacy_types.h"
+#include "source/parquet/string_column.h"
 #include "source/plain.h"
 
 namespace pipewhy {
@@ -72,9 +74,14 @@ class ParquetReader final : public Reader {
     const Batch empty = MakePlain(*Unwrap(arrow::RecordBatch::MakeEmpty(own)), input.limits());
     schema_ = legacy_.Restore(empty, empty)->schema();
     if (const auto& declared = input.spec().schema) CheckDeclared(*declared, *schema_);
+    Choose(nullptr);
   }
 
   SchemaPtr schema() const override { return schema_; }
+
+  void Narrow(const ColumnNames& columns) override {
+    if (!legacy_.any() && !input_.spec().schema) Choose(&columns);
+  }
 
   Chunk NextChunk() override {
     if (next_group_ == metadata_->num_row_groups()) return {};
@@ -88,6 +95,26 @@ class ParquetReader final : public Reader {
   }
 
  private:
+  /// Says which reader is to read which of these columns, or of all.
+  void Choose(const ColumnNames* columns) {
+    const parquet::SchemaDescriptor& schema = *metadata_->schema();
+    arrow_leaves_.clear();
+    strings_.clear();
+    int position = -1;
+    const parquet::schema::Node* last_root = nullptr;
+    for (int leaf = 0; leaf < schema.num_columns(); ++leaf) {
+      const parquet::schema::Node* root = schema.GetColumnRoot(leaf);
+      if (columns != nullptr && !Contains(*columns, root->name())) continue;
+      if (std::exchange(last_root, root) != root) ++position;
+      const FieldPtr field = schema_->GetFieldByName(root->name());
+      if (field && root->is_primitive() && StringColumn::Suits(*schema.Column(leaf), *field)) {
+        strings_.push_back({leaf, position, field});
+      } else {
+        arrow_leaves_.push_back(leaf);
+      }
+    }
+  }
+
   std::unique_ptr<parquet::arrow::FileReader> Open(TimeUnit::type int96_unit,
                                                    std::int64_t batch_rows) const {
     parquet::ReaderProperties properties;
@@ -114,14 +141,19 @@ class ParquetReader final : public Reader {
         std::clamp<std::int64_t>(kBatchBytes / std::max<std::int64_t>(row_bytes, 1), 1, kBatchRows);
 
     const auto file = Open(TimeUnit::SECOND, batch_rows);
-    const auto batches = Unwrap(file->GetRecordBatchReader({group}));
+    const auto batches = Unwrap(file->GetRecordBatchReader({group}, arrow_leaves_));
+    const auto chunks = file->parquet_reader()->RowGroup(group);
+    std::vector<StringColumn> strings;
+    strings.reserve(strings_.size());
+    for (const Strings& column : strings_) strings.emplace_back(*chunks, column.leaf, column.field);
     const auto& reread = legacy_.reread_leaves();
     const auto nanos_file = reread.empty() ? nullptr : Open(TimeUnit::NANO, batch_rows);
     const auto nanos =
         nanos_file ? Unwrap(nanos_file->GetRecordBatchReader({group}, reread)) : nullptr;
 
     std::int64_t rows = 0;
-    while (const Batch read = Unwrap(batches->Next())) {
+    while (Batch read = Unwrap(batches->Next())) {
+      read = WithStrings(*read, strings);
       Check(read->Validate());
       Batch twin = nanos ? Unwrap(nanos->Next()) : nullptr;
       if (nanos && (!twin || twin->num_rows() != read->num_rows())) throw UnevenColumns();
@@ -134,15 +166,38 @@ class ParquetReader final : public Reader {
     if (rows != about->num_rows()) throw UnevenColumns();
   }
 
+  Batch WithStrings(const arrow::RecordBatch& batch, std::vector<StringColumn>& strings) const {
+    arrow::FieldVector fields = batch.schema()->fields();
+    arrow::ArrayVector columns = batch.columns();
+    for (std::size_t i = 0; i < strings.size(); ++i) {
+      const ArrayPtr column = strings[i].Next(batch.num_rows());
+      const int position = strings_[i].position;
+      if (column->length() != batch.num_rows() || position > std::ssize(fields))
+        throw UnevenColumns();
+      fields.insert(fields.begin() + position, strings_[i].field);
+      columns.insert(columns.begin() + position, column);
+    }
+    return arrow::RecordBatch::Make(arrow::schema(std::move(fields)), batch.num_rows(),
+                                    std::move(columns));
+  }
+
   static Error UnevenColumns() {
     return {Reason::kMalformedInput, "its columns do not hold the number of rows that it states"};
   }
+
+  struct Strings {
+    int leaf;
+    int position;  // In a batch.
+    FieldPtr field;
+  };
 
   Input& input_;
   std::shared_ptr<arrow::io::RandomAccessFile> file_;
   std::shared_ptr<parquet::FileMetaData> metadata_;
   LegacyTypes legacy_;
   SchemaPtr schema_;
+  std::vector<int> arrow_leaves_;
+  std::vector<Strings> strings_;
   int next_group_ = 0;
 };
 

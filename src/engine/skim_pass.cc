@@ -1,0 +1,155 @@
+#include "engine/skim_pass.h"
+
+#include <arrow/record_batch.h>
+#include <arrow/type.h>
+
+#include <deque>
+
+#include "fingerprint/cpu.h"
+#include "model/field.h"
+#include "source/partial_read.h"
+
+namespace pipewhy {
+namespace {
+
+/// Consecutive rows, as text or as a batch.
+struct Stretch {
+  TextRows text;
+  Batch batch;
+  SchemaPtr schema;  // Of text that was checked.
+  std::vector<Hash128> marks;
+  std::vector<std::uint64_t> keys;
+  std::uint64_t bytes = 0;
+  std::uint64_t first = 0;
+  std::uint64_t end = 0;
+};
+
+class Skimmer {
+ public:
+  Skimmer(const Dataset& dataset, const SkimPlan& plan, const PassSinks& sinks)
+      : dataset_(dataset), plan_(plan), sinks_(sinks), pile_([this](const Batch& batch) {
+          if (!plan_.leads) See(batch->schema());
+          sinks_.rows(batch);
+        }) {}
+
+  Description Run() {
+    const ReadOptions options{plan_.threads, false, sinks_.progress};
+    if (plan_.by_text) columns_ = PreviewDataset(dataset_).schema.columns;
+    Description description =
+        plan_.by_text
+            ? ReadText(dataset_, options, [&](const TextRows& text) { return Mark(text); })
+            : ReadDataset(dataset_, options, [&](const Batch& batch) { return Mark(batch); });
+    Obey(sinks_.judge({.last = true}));
+    pile_.Flush();
+    if (plan_.by_text && description.schema.open) description.schema.columns = columns_;
+    return description;
+  }
+
+ private:
+  Step Mark(const Batch& batch) {
+    const auto stretch = std::make_shared<Stretch>(
+        Stretch{.batch = batch, .marks = HashRows(*batch, plan_.plan), .bytes = BytesIn(*batch)});
+    if (plan_.leads) stretch->keys = ShortKeys(*batch, plan_.plan);
+    return StepFor(stretch);
+  }
+
+  Step Mark(const TextRows& text) {
+    const auto stretch =
+        std::make_shared<Stretch>(Stretch{.text = text,
+                                          .marks = HashTexts(text.block->Records(), text.dialect()),
+                                          .bytes = text.block->bytes()});
+    if (plan_.leads) {
+      const ColumnNames& key = plan_.plan.key;
+      stretch->schema = text.Decode(key.empty() ? nullptr : &key, [&](const Batch& batch) {
+        const auto keys = ShortKeys(*batch, plan_.plan);
+        stretch->keys.insert(stretch->keys.end(), keys.begin(), keys.end());
+      });
+    }
+    return StepFor(stretch);
+  }
+
+  Step StepFor(const std::shared_ptr<Stretch>& stretch) {
+    return {[this, stretch] { Offer(std::move(*stretch)); }, stretch->bytes};
+  }
+
+  void Offer(Stretch stretch) {
+    std::vector<Hash128> marks = std::move(stretch.marks);
+    const std::vector<std::uint64_t> keys = std::move(stretch.keys);
+    // Rows with a new column get no twins, so that the other side decodes its own and sees it too.
+    if (stretch.schema && See(stretch.schema)) {
+      for (Hash128& mark : marks) mark = ~mark;
+    }
+    stretch.first = rows_;
+    stretch.end = rows_ += marks.size();
+    bytes_ += stretch.bytes;
+    // Held text keeps its file open, and this bounds how many are.
+    constexpr std::uint64_t kFileWeight = 512 << 10;
+    const bool opens = !held_.empty() && held_.back().text.part != stretch.text.part;
+    const std::uint64_t weight = stretch.bytes + (opens ? kFileWeight : 0);
+    held_.push_back(std::move(stretch));
+    const std::uint64_t row_bytes = bytes_ / std::max<std::uint64_t>(rows_, 1) + 1;
+    Obey(sinks_.judge({marks, keys, weight, file_bytes_ / row_bytes * 3 / 4}));
+    if (sinks_.after_batch) sinks_.after_batch();
+  }
+
+  void Obey(const Ruling& ruling) {
+    auto kept = ruling.kept.begin();
+    for (; !held_.empty(); held_.pop_front()) {
+      const Stretch& stretch = held_.front();
+      std::vector<std::int64_t> rows;
+      for (; kept != ruling.kept.end() && *kept < stretch.end; ++kept)
+        rows.push_back(static_cast<std::int64_t>(*kept - stretch.first));
+      if (!stretch.batch) {
+        pile_.Add(stretch.text, rows);
+      } else if (!rows.empty()) {
+        sinks_.rows(TakeRows(stretch.batch, rows));
+      }
+      if (stretch.end > ruling.settled) break;
+    }
+  }
+
+  /// Returns whether the schema has a column that is new.
+  bool See(const SchemaPtr& schema) {
+    const SchemaPtr before = std::exchange(seen_, Union(seen_, schema));
+    if (seen_ == before) return false;
+    dataset_.spec.limits.Check(Limit::kFieldCount, seen_->num_fields(), "the number of columns");
+    const std::size_t known = columns_.size();
+    const Schema earlier{columns_};
+    for (Column& column : ColumnsOf(*seen_)) {
+      if (earlier.Find(column.name) == nullptr) columns_.push_back(std::move(column));
+    }
+    return columns_.size() > known;
+  }
+
+  const Dataset& dataset_;
+  const SkimPlan& plan_;
+  const PassSinks& sinks_;
+  const std::uint64_t file_bytes_ = dataset_.bytes();
+  RecordPile pile_;
+  std::deque<Stretch> held_;
+  std::uint64_t rows_ = 0;
+  std::uint64_t bytes_ = 0;
+  SchemaPtr seen_ = arrow::schema({});
+  std::vector<Column> columns_;  // Those of the preview, and then those that were seen.
+};
+
+}  // namespace
+
+Description RunSkim(const Dataset& dataset, const SkimPlan& plan, const PassSinks& sinks) {
+  return Skimmer(dataset, plan, sinks).Run();
+}
+
+void FetchText(const Dataset& dataset, int threads, const PassSinks& sinks) {
+  RecordPile pile(sinks.rows);
+  std::uint64_t next = 0;
+  ReadText(dataset, {threads, false, sinks.progress}, [&](const TextRows& text) {
+    const std::size_t rows = text.block->Records().size();
+    return Step{[&, text, rows] {
+                  pile.Add(text, sinks.selection->Within(std::exchange(next, next + rows), rows));
+                },
+                text.block->bytes()};
+  });
+  pile.Flush();
+}
+
+}  // namespace pipewhy

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "engine/pass.h"
+
+namespace pipewhy {
+
+/// The pass of Table::Skim: marks the rows, holds them until the judge has settled them, and sends
+/// those that it keeps.
+Description RunSkim(const Dataset& dataset, const SkimPlan& plan, const PassSinks& sinks);
+
+/// The pass of Table::Fetch for a text format, which decodes the selected records alone.
+void FetchText(const Dataset& dataset, int threads, const PassSinks& sinks);
+
+}  // namespace pipewhy

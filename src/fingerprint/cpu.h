@@ -1,0 +1,24 @@
+#pragma once
+
+// The parts of the cpu backend's work that are of use without its digests.
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "fingerprint/backend.h"
+
+namespace pipewhy {
+
+/// For each row, the sum that its RowHash is made of, which is as good for telling rows apart.
+std::vector<Hash128> HashRows(const arrow::RecordBatch& batch, const HashPlan& plan);
+
+/// For each row, 64 bits that are equal where the `key` of its RowHash is. With a key, they need
+/// only its columns.
+std::vector<std::uint64_t> ShortKeys(const arrow::RecordBatch& batch, const HashPlan& plan);
+
+/// Hashes of records as they are written. They are alike only within one `dialect`.
+std::vector<Hash128> HashTexts(std::span<const std::string_view> records, std::string_view dialect);
+
+}  // namespace pipewhy

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "source/json/kernels.h"
+#include "source/json/record_parser.h"
+#include "source/reader.h"
+
+namespace pipewhy::json {
+
+/// Makes one batch of records.
+class BatchBuilder {
+ public:
+  virtual ~BatchBuilder() = default;
+
+  virtual void Add(std::string_view record, RecordParser& parser) = 0;
+  virtual bool full() const = 0;
+  /// All the columns, also those that the batch leaves out.
+  virtual SchemaPtr schema() const = 0;
+  virtual Batch Finish() = 0;
+};
+
+std::unique_ptr<BatchBuilder> NewDeclaredBuilder(const DeclaredSchema& schema);
+
+/// Makes a `json` column for each key that it meets, or for those that are `wanted`. `records` are
+/// those that may come. They lie in `text`, which has `stops` if it is valid UTF-8.
+std::unique_ptr<BatchBuilder> NewOpenBuilder(std::string_view text, const Stops* stops,
+                                             std::span<const std::string_view> records,
+                                             const Limits& limits, const ColumnNames* wanted);
+
+}  // namespace pipewhy::json

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "source/reader.h"
+
+namespace pipewhy {
+
+/// Whole records of a text file. One thread uses it at a time.
+class TextBlock {
+ public:
+  virtual ~TextBlock() = default;
+
+  /// The text of each row without its line end, not yet checked. It lives as long as the block.
+  virtual std::span<const std::string_view> Records() = 0;
+  /// Checks every record in full, and returns all the columns that they have. If `columns` is
+  /// given, batches may leave out the others.
+  virtual SchemaPtr Decode(const ColumnNames* columns, const Emit& emit) = 0;
+  virtual std::size_t bytes() const = 0;
+};
+
+/// A reader whose records can be told apart without decoding them.
+class TextReader : public Reader {
+ public:
+  /// Null at the end. This is the serial part of a read.
+  virtual std::shared_ptr<TextBlock> NextBlock() = 0;
+  /// A block of any records of this file. It has no true line numbers for its errors.
+  virtual std::shared_ptr<TextBlock> BlockOf(std::span<const std::string_view> records) const = 0;
+  /// All that was inferred from the file and that the meaning of a record depends on.
+  virtual std::string dialect() const = 0;
+
+  void Narrow(const ColumnNames& columns) final { columns_ = &columns; }
+  Chunk NextChunk() final {
+    auto block = NextBlock();
+    if (!block) return {};
+    return [this, block](const Emit& emit) { block->Decode(columns_, emit); };
+  }
+
+ private:
+  const ColumnNames* columns_ = nullptr;
+};
+
+}  // namespace pipewhy
