@@ -125,6 +125,7 @@ void ExpectEqualToReference(const Backend& backend) {
     }
     const Batch batch =
         arrow::RecordBatch::Make(arrow::schema(fields), rows, arrays)->Slice(Pick(rows + 1));
+    RC_LOG() << batch->schema()->ToString(true) << batch->ToString();
     RC_ASSERT(backend.Hash(*batch, plan) == ReferenceBackend().Hash(*batch, plan));
   });
 }

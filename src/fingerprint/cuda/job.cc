@@ -116,7 +116,7 @@ Offset Job::AddCells(const arrow::Field& field, const ArrayPtr& array, const Rul
   Launch launch{Op::kCopy, count, Reserve(count * sizeof(CellHash)), rule.hasher, kNowhere};
   if (count == 0) return launch.out;
   if (EncodingOf(field) == Encoding::kArrow &&
-      (PlanScalars(*array, rule, launch) || PlanNested(*array, rule, launch))) {
+      (PlanScalars(*array, rule, launch) || PlanNested(*field.type(), *array, rule, launch))) {
     launch.first_bit = array->offset() % 8;
     if (array->null_count() > 0) launch.validity = ReferToBits(*array, 0);
     launch.null_hash = HashScalar(Canonicalizer(rule.profile).Null(), rule.seed);
@@ -151,11 +151,12 @@ bool Job::PlanScalars(const arrow::Array& array, const Rule& rule, Launch& launc
   return true;
 }
 
-bool Job::PlanNested(const arrow::Array& array, const Rule& rule, Launch& launch) {
+bool Job::PlanNested(const arrow::DataType& type, const arrow::Array& array, const Rule& rule,
+                     Launch& launch) {
   if (array.type_id() == Type::STRUCT) {
     std::vector<Term> terms;
     for (int i = 0; i < array.num_fields(); ++i) {
-      const arrow::Field& member = *array.type()->field(i);
+      const arrow::Field& member = *type.field(i);
       const CellHash name = HashScalar(Canonicalizer(rule.profile).Text(member.name()), rule.seed);
       const ArrayPtr values = static_cast<const arrow::StructArray&>(array).field(i);
       terms.push_back({.weight = Bind(1, name), .cells = AddCells(member, values, rule)});
@@ -170,12 +171,12 @@ bool Job::PlanNested(const arrow::Array& array, const Rule& rule, Launch& launch
     launch.op = array.type_id() == Type::LIST ? Op::kLists : Op::kMaps;
     launch.offsets = Refer(offsets.bytes());
     if (launch.op == Op::kLists) {
-      launch.values = AddCells(*array.type()->field(0), items, rule);
+      launch.values = AddCells(*type.field(0), items, rule);
     } else {
-      const auto& type = static_cast<const arrow::MapType&>(*array.type());
+      const auto& map = static_cast<const arrow::MapType&>(type);
       const auto& entries = static_cast<const arrow::StructArray&>(*items);
-      launch.parameter = AddCells(*type.key_field(), entries.field(0), rule);
-      launch.values = AddCells(*type.item_field(), entries.field(1), rule);
+      launch.parameter = AddCells(*map.key_field(), entries.field(0), rule);
+      launch.values = AddCells(*map.item_field(), entries.field(1), rule);
     }
   } else {
     return false;

@@ -41,7 +41,9 @@ class Job {
   Offset AddCells(const arrow::Field& field, const ArrayPtr& array, const Rule& rule);
   /// Returns false if the device has no kernel for these values.
   bool PlanScalars(const arrow::Array& array, const Rule& rule, Launch& launch);
-  bool PlanNested(const arrow::Array& array, const Rule& rule, Launch& launch);
+  /// `type` is the field's, because the array's own may lack the marks of its children.
+  bool PlanNested(const arrow::DataType& type, const arrow::Array& array, const Rule& rule,
+                  Launch& launch);
 
   /// Both put bytes in the input. Those referred to must be the batch's own, or static.
   Offset Refer(std::string_view bytes);
