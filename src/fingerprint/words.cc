@@ -1,13 +1,17 @@
 #include "fingerprint/words.h"
 
+#include <arrow/array/array_binary.h>
+#include <arrow/array/array_nested.h>
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
+#include <arrow/type_traits.h>
 
 #include <algorithm>
 #include <cstring>
 
 #include "fingerprint/canonical.h"
 #include "model/cell.h"
+#include "model/field.h"
 
 namespace pipewhy {
 namespace {
@@ -42,6 +46,34 @@ void Append(const Value& value, Canonicalizer& canonical, Words& words) {
   }
 }
 
+/// Without looking at a value. It is kUnlimited for a type that is not worth bounding.
+std::uint64_t WordsAtMost(const arrow::Field& field, const arrow::Array& array) {
+  constexpr std::uint64_t kWidestNumber = 12;  // A header, an exponent, a sign and 77 digits.
+  constexpr std::uint64_t kTextOverhead = 5;   // Text may spell a number or a time.
+  constexpr std::uint64_t kNfcGrowth = 3;
+  const std::uint64_t cells = array.length();
+  if (cells == 0) return 0;
+  if (EncodingOf(field) != Encoding::kArrow) return kUnlimited;
+  if (arrow::is_binary_like(array.type_id())) {
+    const std::uint64_t bytes = static_cast<const arrow::BinaryArray&>(array).total_values_length();
+    return kTextOverhead * cells + kNfcGrowth * bytes / 8;
+  }
+  if (array.type_id() == arrow::Type::LIST) {
+    const auto& lists = static_cast<const arrow::ListArray&>(array);
+    const std::int64_t first = lists.value_offset(0);
+    const auto items = lists.values()->Slice(first, lists.value_offset(lists.length()) - first);
+    return std::min(kUnlimited, cells + WordsAtMost(*array.type()->field(0), *items));
+  }
+  return arrow::is_nested(array.type_id()) ? kUnlimited : kWidestNumber * cells;
+}
+
+std::uint64_t WordsAtMost(const arrow::RecordBatch& batch) {
+  std::uint64_t words = batch.num_rows();
+  for (int i = 0; i < batch.num_columns(); ++i)
+    words = std::min(kUnlimited, words + WordsAtMost(*batch.schema()->field(i), *batch.column(i)));
+  return words;
+}
+
 }  // namespace
 
 EncodedRecords EncodeWords(const arrow::RecordBatch& batch, Profile profile) {
@@ -61,10 +93,11 @@ std::vector<Batch> SliceToLimits(const Batch& batch, Profile profile, const Limi
   const auto rows = static_cast<std::uint64_t>(batch->num_rows());
   const std::uint64_t most_rows = limits[Limit::kBatchRecords];
   const std::uint64_t most_words = limits[Limit::kBatchWords];
-  if (rows <= most_rows && most_words == kUnlimited) return {batch};
+  const bool words_fit = most_words == kUnlimited || WordsAtMost(*batch) <= most_words;
+  if (rows <= most_rows && words_fit) return {batch};
 
   Words starts(rows + 1);
-  if (most_words != kUnlimited) {
+  if (!words_fit) {
     EncodedRecords encoded = EncodeWords(*batch, profile);
     starts = std::move(encoded.offsets);
     starts.push_back(encoded.words.size());

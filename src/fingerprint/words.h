@@ -21,7 +21,7 @@ struct EncodedRecords {
 EncodedRecords EncodeWords(const arrow::RecordBatch& batch, Profile profile);
 
 /// The batch in slices that keep to `batch_records` and `batch_words`. Words are built only if the
-/// latter is set. Throws if one record alone is over it.
+/// batch may be over the latter. Throws if one record alone is over it.
 std::vector<Batch> SliceToLimits(const Batch& batch, Profile profile, const Limits& limits);
 
 }  // namespace pipewhy
