@@ -1,20 +1,161 @@
-#include <nanobind/nanobind.h>
-#include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
-#include <nanobind/stl/vector.h>
 
+#include "base/interrupt_hook.h"
+#include "bridge.h"
+#include "model/parse_descriptor.h"
 #include "pipewhy/pipewhy.h"
+#include "source/encoding.h"
+#include "source/hub/enron.h"
 
-namespace nb = nanobind;
+namespace pipewhy::python {
+namespace {
+
+nb::module_ Errors() { return nb::module_::import_("pipewhy.errors"); }
+
+nb::object Decoded(const std::string& text) {
+  return ToBytes(text).attr("decode")("utf-8", "backslashreplace");
+}
+
+void Translate(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Error& error) {
+    const Problem& problem = error.problem();
+    const nb::object raised =
+        Errors().attr("_from_engine")(Name(problem.reason), Decoded(problem.detail),
+                                      Decoded(problem.remedy), problem.records_seen);
+    PyErr_SetObject(raised.type().ptr(), raised.ptr());
+  }
+}
+
+bool OnMainThread() {
+  const nb::object main = nb::module_::import_("threading").attr("main_thread")();
+  return nb::cast<std::uint64_t>(main.attr("ident")) == PyThread_get_thread_ident();
+}
+
+std::string CheckDescriptor(const std::string& text) {
+  const DeclaredSchema schema = ParseDescriptor(text);
+  CheckEncodingName(schema.encoding);
+  return schema.Descriptor();
+}
+
+}  // namespace
+
+void Call::Run(const std::function<void()>& work) {
+  const auto signalled = [this] {
+    const nb::gil_scoped_acquire gil;
+    if (PyErr_CheckSignals() == 0) return false;
+    const auto raised = std::make_exception_ptr(nb::python_error());
+    const std::scoped_lock lock(mutex_);
+    raised_ = raised;
+    return true;
+  };
+  std::optional<InterruptHook> hook;  // Python runs its signal handlers on no other thread.
+  if (OnMainThread()) hook.emplace(signalled, std::chrono::milliseconds(50));
+  std::optional<Problem> failure;
+  {
+    const nb::gil_scoped_release release;
+    try {
+      work();
+    } catch (...) {
+      failure = CurrentError().problem();
+    }
+  }
+  if (raised_) std::rethrow_exception(std::exchange(raised_, nullptr));
+  if (failure) throw Error(*failure);
+}
+
+void Call::Back(const std::function<void()>& work) {
+  const nb::gil_scoped_acquire gil;
+  try {
+    work();
+  } catch (const nb::python_error& error) {
+    if (error.matches(PyExc_MemoryError)) throw Error(Reason::kOutOfMemory, "out of memory");
+    if (error.matches(Errors().attr("PipeWhyError"))) {
+      const nb::handle raised = error.value();
+      throw Error(Choose<Reason>(StringOf(raised.attr("reason")), "a reason"),
+                  StringOf(raised.attr("detail")), StringOf(raised.attr("remedy")));
+    }
+    const std::scoped_lock lock(mutex_);
+    if (!raised_) raised_ = std::current_exception();
+    throw Error(Reason::kInterrupted, "interrupted");
+  }
+}
+
+std::shared_ptr<nb::object> Hold(nb::object object) {
+  return {new nb::object(std::move(object)), [](nb::object* held) {
+            const nb::gil_scoped_acquire gil;
+            delete held;
+          }};
+}
+
+std::string StringOf(nb::handle text) {
+  const auto bytes = nb::cast<nb::bytes>(nb::isinstance<nb::bytes>(text)
+                                             ? nb::borrow(text)
+                                             : text.attr("encode")("utf-8", "surrogateescape"));
+  return {bytes.c_str(), bytes.size()};
+}
+
+std::optional<std::string> OptionalStringOf(nb::handle text) {
+  return text.is_none() ? std::nullopt : std::optional(StringOf(text));
+}
+
+std::vector<std::string> StringsOf(nb::handle texts) {
+  std::vector<std::string> strings;
+  for (const nb::handle text : texts) strings.push_back(StringOf(text));
+  return strings;
+}
+
+nb::bytes ToBytes(std::string_view bytes) { return nb::bytes(bytes.data(), bytes.size()); }
+
+nb::list ToList(const std::vector<std::string>& strings_of_bytes) {
+  nb::list list;
+  for (const std::string& bytes : strings_of_bytes) list.append(ToBytes(bytes));
+  return list;
+}
+
+std::vector<ReadOption> ReadOptionsOf(nb::handle pairs) {
+  std::vector<ReadOption> options;
+  for (const nb::handle pair : pairs) options.push_back({StringOf(pair[0]), StringOf(pair[1])});
+  return options;
+}
+
+SourceSpec SpecOf(nb::handle target) {
+  SourceSpec spec{.path = OptionalStringOf(target.attr("path")).value_or("")};
+  if (nb::cast<bool>(target.attr("enron"))) {
+    spec = EnronSpec();
+    spec.hub.prepared = true;
+  }
+  if (const auto descriptor = OptionalStringOf(target.attr("descriptor")))
+    spec.schema = ParseDescriptor(*descriptor);
+  for (const ReadOption& option : ReadOptionsOf(target.attr("options"))) Apply(option, spec);
+  return spec;
+}
+
+Limits LimitsOf(nb::handle pairs) {
+  SourceSpec spec;
+  for (const ReadOption& option : ReadOptionsOf(pairs)) Apply(option, spec);
+  return spec.limits;
+}
+
+}  // namespace pipewhy::python
 
 NB_MODULE(_core, module) {
+  namespace python = pipewhy::python;
+  namespace nb = nanobind;
+  // What a traceback or a daemon thread still holds at exit is no leak of ours.
+  nb::set_leak_warnings(false);
+  nb::register_exception_translator(python::Translate);
   module.def("version", &pipewhy::Version);
-  // Bytes, because a path need not be valid UTF-8.
-  module.def("run_command_line", [](const std::vector<nb::bytes>& encoded) {
-    std::vector<std::string> arguments;
-    arguments.reserve(encoded.size());
-    for (const auto& argument : encoded) arguments.emplace_back(argument.c_str(), argument.size());
+  module.def("reasons", &pipewhy::Names<pipewhy::Reason>);
+  module.def("check_descriptor", &python::CheckDescriptor);
+  module.def("check_options", [](nb::handle pairs) { python::LimitsOf(pairs); });
+  module.def("run_command_line", [](nb::handle encoded) {
+    const auto arguments = python::StringsOf(encoded);
     const nb::gil_scoped_release release;
     return pipewhy::RunCommandLine(arguments);
   });
+  python::BindFrames(module);
+  python::BindRecords(module);
+  python::BindSession(module);
 }

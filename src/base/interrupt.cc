@@ -1,14 +1,17 @@
 #include "base/interrupt.h"
 
 #include <atomic>
+#include <utility>
 
 #include "base/error.h"
+#include "base/interrupt_hook.h"
 
 namespace pipewhy {
 namespace {
 
 constexpr std::array kSignals{SIGINT, SIGTERM, SIGHUP};
 std::atomic<int> received_signal{0};
+thread_local InterruptHook* current_hook = nullptr;
 
 }  // namespace
 
@@ -32,8 +35,24 @@ InterruptScope::~InterruptScope() {
 
 int InterruptScope::received() { return received_signal; }
 
+InterruptHook::InterruptHook(std::function<bool()> should_stop, std::chrono::milliseconds period)
+    : should_stop_(std::move(should_stop)),
+      period_(period),
+      due_(std::chrono::steady_clock::now() + period),
+      outer_(std::exchange(current_hook, this)) {}
+
+InterruptHook::~InterruptHook() { current_hook = outer_; }
+
+bool InterruptHook::Stopped() {
+  const auto now = std::chrono::steady_clock::now();
+  if (stopped_ || now < due_) return stopped_;
+  due_ = now + period_;
+  return stopped_ = should_stop_();
+}
+
 void CheckInterrupt() {
-  if (received_signal.load(std::memory_order_relaxed) != 0) {
+  if (received_signal.load(std::memory_order_relaxed) != 0 ||
+      (current_hook != nullptr && current_hook->Stopped())) {
     throw Error(Reason::kInterrupted, "interrupted");
   }
 }

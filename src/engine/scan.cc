@@ -4,11 +4,14 @@
 
 #include <algorithm>
 #include <chrono>
-#include <set>
+#include <map>
 
+#include "base/lists.h"
 #include "base/text.h"
-#include "diff/find_key.h"
+#include "engine/capture_plan.h"
+#include "engine/diff.h"
 #include "engine/lineage.h"
+#include "engine/stored_table.h"
 #include "engine/tables.h"
 #include "model/temporal.h"
 #include "store/refs.h"
@@ -21,108 +24,72 @@ std::string Now() {
   return FormatTemporal(FromTicks(Value::Kind::kInstant, since.count(), kNanosPerSecond));
 }
 
-class Capturer {
- public:
-  Capturer(const Workspace& workspace, const SourceConfig& source)
-      : workspace_(workspace), source_(source), criteria_(source.criteria) {}
+std::shared_ptr<LiveTable> Open(const Workspace& workspace, const SourceConfig& source,
+                                const GivenSource* given) {
+  const SourceSpec& spec = source.spec;
+  if (given != nullptr && given->open) return given->open(spec.masked);
+  return std::make_shared<SourceTable>(spec, spec.path == "-" ? "stdin" : spec.path,
+                                       workspace.resources);
+}
 
-  Snapshot Run(const Staging& staging) {
-    const SourceSpec& spec = source_.spec;
-    Snapshot snapshot{.source = source_.name,
-                      .source_id = source_.source_id,
-                      .location = source_.written_path,
-                      .captured_at = Now(),
-                      .text_options = spec.text,
-                      .lineage = source_.lineage,
-                      .retention = source_.retention.value_or(Retention::kDataset),
-                      .backend = workspace_.resources.backend,
-                      .plan = {.profile = criteria_.profile.value_or(Profile::kStrict)}};
-    if (spec.schema) snapshot.schema_descriptor = spec.schema->Descriptor();
-    try {
-      const auto table = std::make_shared<SourceTable>(spec, spec.path == "-" ? "stdin" : spec.path,
-                                                       workspace_.resources);
-      const HashPlan plan = Plan(table, snapshot.plan);
-      PassResult captured =
-          table->Capture(plan, {snapshot.retention, source_.sketch_bytes, staging.folder()});
-      snapshot.plan = plan;
-      snapshot.description = std::move(captured.description);
-      snapshot.digest = std::move(captured.digest);
-      snapshot.retained = std::move(captured.retained);
-      snapshot.description.schema.ordered |= criteria_.ordered;
-      for (const auto& [file, digest] : source_.lineage.code_files) {
-        if (digest == kMissingCode)
-          notes_.push_back(fmt::format("Its code, {}, was not found.", file));
-      }
-      for (const auto& note : notes_) snapshot.description.reading.Note(note);
-    } catch (...) {
-      const Error error = CurrentError();
-      if (!error.LeavesUnknown()) throw Error(error);
-      snapshot.failure = error.problem();
+Snapshot Capture(const Workspace& workspace, const SourceConfig& source, const GivenSource* given,
+                 const Staging& staging) {
+  Snapshot snapshot{.source = source.name,
+                    .source_id = source.source_id,
+                    .location = source.written_path,
+                    .captured_at = Now(),
+                    .text_options = source.spec.text,
+                    .lineage = source.lineage,
+                    .retention = source.retention.value_or(Retention::kDataset),
+                    .backend = workspace.resources.backend,
+                    .plan = {.profile = source.criteria.profile.value_or(Profile::kStrict)}};
+  if (given != nullptr) snapshot.schema_descriptor = given->descriptor;
+  if (source.spec.schema) snapshot.schema_descriptor = source.spec.schema->Descriptor();
+  try {
+    const auto table = Open(workspace, source, given);
+    auto [plan, notes] = PlanCapture(workspace, source, table);
+    PassResult captured =
+        table->Capture(plan, {snapshot.retention, source.sketch_bytes, staging.folder()});
+    snapshot.plan = plan;
+    snapshot.description = std::move(captured.description);
+    snapshot.digest = std::move(captured.digest);
+    snapshot.retained = std::move(captured.retained);
+    snapshot.description.schema.ordered |= source.criteria.ordered;
+    for (const auto& [file, digest] : source.lineage.code_files) {
+      if (digest == kMissingCode)
+        notes.push_back(fmt::format("Its code, {}, was not found.", file));
     }
-    return snapshot;
+    for (const auto& note : notes) snapshot.description.reading.Note(note);
+  } catch (...) {
+    const Error error = CurrentError();
+    if (!error.LeavesUnknown()) throw Error(error);
+    snapshot.failure = error.problem();
   }
+  return snapshot;
+}
 
- private:
-  HashPlan Plan(const std::shared_ptr<SourceTable>& table, HashPlan plan) {
-    if (criteria_.key.empty() && !criteria_.auto_key && criteria_.columns.empty()) return plan;
-    Schema schema = table->Preview(nullptr).schema;
-    // A column that is named may first appear further down.
-    if (schema.open && !Missing(schema).empty()) {
-      schema = table->Hash({}, {}).description.schema;
-    }
-    if (schema.columns.empty()) return plan;
-    ForgiveLostColumns(schema);
-    Alignment alignment = Align({schema, schema}, {source_.name, source_.name}, criteria_, false);
-    if (criteria_.auto_key) {
-      const Operand operand{.table = table};
-      const auto key = FindKey({operand, operand}, alignment,
-                               {.criteria = criteria_, .threads = workspace_.resources.threads});
-      if (key) alignment.key = {*key};
-      if (!key) notes_.emplace_back("No column is unique, so there is no key.");
-    }
-    plan.key = alignment.key;
-    for (const auto& name : alignment.ignored) plan.rules[name] = {name, plan.profile, false};
-    if (criteria_.columns.only.empty()) return plan;
-    plan.others_in_row = false;
-    for (const ColumnPair& pair : alignment.pairs)
-      plan.rules[pair.names.newer] = {pair.names.newer, plan.profile, true};
-    return plan;
-  }
+SourceConfig SourceOf(const Config& config, const GivenSource& given) {
+  if (given.name.empty()) throw Error(Reason::kInvalidArgument, "a source's name is empty");
+  const SourceConfig* configured = config.Find(given.name);
+  SourceConfig source = configured != nullptr
+                            ? *configured
+                            : SourceConfig{.name = given.name,
+                                           .source_id = given.name,
+                                           .criteria = {.profile = config.profile},
+                                           .retention = config.retention};
+  SourceSpec spec = given.spec.value_or(SourceSpec{.path = given.name});
+  AddMissing(spec.masked, source.spec.masked);
+  source.spec = std::move(spec);
+  source.written_path = given.location;
+  source.criteria = Override(source.criteria, {.key = given.key});
+  return source;
+}
 
-  std::vector<std::string> Missing(const Schema& schema) const {
-    std::vector<std::string> missing;
-    for (const auto* names : {&criteria_.key, &criteria_.columns.only, &criteria_.columns.ignore}) {
-      std::copy_if(names->begin(), names->end(), std::back_inserter(missing),
-                   [&](const auto& typed) { return !MatchName(typed, schema.Names()); });
-    }
-    return missing;
-  }
-
-  /// A configured column that the source once had is lost, which is news. Any other is mistyped.
-  void ForgiveLostColumns(const Schema& schema) {
-    auto missing = Missing(schema);
-    if (!criteria_.lenient || missing.empty()) return;
-    const auto all = missing;
-    WalkHistory(workspace_.store, source_.name, [&](std::uint64_t /*scan*/, const std::string& id) {
-      const auto names = workspace_.store.Load(id).description.schema.Names();
-      std::erase_if(missing,
-                    [&](const auto& typed) { return MatchName(typed, names).has_value(); });
-      return !missing.empty();
-    });
-    if (!missing.empty())
-      RequireColumn(missing[0], schema.Names(), "sources." + source_.name, source_.spec.path);
-    const auto lost = [&](const std::string& typed) { return Contains(all, typed); };
-    if (std::ranges::any_of(criteria_.key, lost)) criteria_.key.clear();
-    std::erase_if(criteria_.columns.only, lost);
-    notes_.push_back(
-        fmt::format("The configuration names {}, which the source no longer has.", Join(all)));
-  }
-
-  const Workspace& workspace_;
-  const SourceConfig& source_;
-  Criteria criteria_;
-  std::vector<std::string> notes_;
-};
+Lineage DeclaredLineage(const std::vector<std::string>& inputs) {
+  Lineage lineage = Lineage::Complete();
+  for (const auto& input : inputs) lineage.Add({input, {}, {{EvidenceKind::kDeclared, "inputs"}}});
+  return lineage;
+}
 
 void CheckTarget(const Config& config, const std::string& target) {
   // A missing file is an observation. A bare word is more likely a mistyped name.
@@ -148,11 +115,16 @@ std::vector<SourceConfig> SelectSources(const Workspace& workspace,
       for (const ReadOption& option : options) Apply(option, source.spec);
     }
   }
-  std::set<std::string> seen;
+  std::map<std::string, std::string> paths;  // By name.
   for (const auto& target : targets) {
     CheckTarget(workspace.config, target);
     SourceConfig source = workspace.SourceFor(target, options);
-    if (seen.insert(source.name).second) sources.push_back(std::move(source));
+    const auto [earlier, fresh] = paths.emplace(source.name, source.spec.path);
+    if (IsHubPath(source.spec.path) && earlier->second != source.spec.path) {
+      throw Error(Reason::kInvalidArgument,
+                  fmt::format("one scan takes one revision of {}", source.name));
+    }
+    if (fresh) sources.push_back(std::move(source));
   }
   if (sources.empty()) {
     throw Error(Reason::kInvalidArgument, "no source is named or configured",
@@ -163,7 +135,11 @@ std::vector<SourceConfig> SelectSources(const Workspace& workspace,
 
 ScanResult Scan(const Workspace& workspace, const ScanRequest& request) {
   if (request.tag) CheckTagName(*request.tag);
-  auto sources = SelectSources(workspace, request.targets, request.read_options);
+  std::vector<SourceConfig> sources;
+  if (!request.targets.empty() || request.given.empty())
+    sources = SelectSources(workspace, request.targets, request.read_options);
+  for (const GivenSource& given : request.given)
+    sources.push_back(SourceOf(workspace.config, given));
   const bool pinned =
       std::ranges::count(request.read_options, "source_version", &ReadOption::name) > 0;
   if ((pinned || request.name) && sources.size() > 1) {
@@ -182,13 +158,43 @@ ScanResult Scan(const Workspace& workspace, const ScanRequest& request) {
     source.criteria = Override(source.criteria, request.criteria);
     if (const auto known = lineage.find(source.name); known != lineage.end())
       source.lineage = known->second;
+    const auto found = std::ranges::find(request.given, source.name, &GivenSource::name);
+    const GivenSource* given = found != request.given.end() ? &*found : nullptr;
+    if (given != nullptr && given->inputs) source.lineage = DeclaredLineage(*given->inputs);
     if (request.retention) source.retention = request.retention;
     if (request.sketch_bytes) source.sketch_bytes = request.sketch_bytes;
-    result.snapshots.push_back(Capturer(workspace, source).Run(staging));
+    result.snapshots.push_back(Capture(workspace, source, given, staging));
   }
   result.number = workspace.store.Commit(staging, result.snapshots);
   if (request.tag) workspace.store.SetTag(*request.tag, result.snapshots);
   return result;
+}
+
+std::string Fingerprint(const Workspace& workspace, const std::string& name,
+                        std::optional<Operand> opened, const std::vector<ReadOption>& options,
+                        const Criteria& criteria) {
+  SourceConfig source{.name = name, .criteria = {.profile = workspace.config.profile}};
+  if (!opened && IsSnapshot(workspace, name)) {
+    opened = SnapshotOperand(ResolveSnapshot(workspace.store, name), name, workspace);
+  } else if (!opened) {
+    source = workspace.SourceFor(name, options);
+    opened = SourceOperand(source.spec, source.spec.path, workspace.resources);
+  }
+  if (opened->failure) throw Error(*opened->failure);
+  if (const auto& snapshot = opened->snapshot) {
+    source.criteria.profile = snapshot->plan.profile;
+    if (criteria.columns.empty() &&
+        criteria.profile.value_or(snapshot->plan.profile) == snapshot->plan.profile)
+      return snapshot->digest.Fingerprint();
+  }
+  if (!opened->table) {
+    throw Error(
+        Reason::kValuesNotRetained,
+        fmt::format("{} retains no values, so it cannot be hashed another way", opened->name));
+  }
+  source.criteria = Override(source.criteria, criteria);
+  const HashPlan plan = PlanCapture(workspace, source, opened->table).plan;
+  return opened->table->Hash(plan, {}).digest.Fingerprint();
 }
 
 }  // namespace pipewhy

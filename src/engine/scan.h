@@ -1,17 +1,35 @@
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "diff/operand.h"
 #include "engine/workspace.h"
 #include "model/results.h"
 
 namespace pipewhy {
 
+class LiveTable;
+
+/// Data that the caller supplies under a name. What else a configured source of that name says,
+/// such as its key and its lineage, holds for it.
+struct GivenSource {
+  std::string name;
+  std::string location;
+  std::optional<SourceSpec> spec;  // Of files. Otherwise `open` gives the records.
+  std::function<std::shared_ptr<LiveTable>(const std::vector<std::string>& masked)> open;
+  std::optional<std::string> descriptor;  // Of the schema that `open` enforces.
+  std::vector<std::string> key;
+  std::optional<std::vector<std::string>> inputs;  // All of them. A root has none.
+};
+
 struct ScanRequest {
-  std::vector<std::string>
-      targets;  // Source names or paths. None stands for all that are configured.
+  /// Source names or paths. With none, and nothing given, it is all that are configured.
+  std::vector<std::string> targets;
+  std::vector<GivenSource> given;
   std::optional<std::string> name;  // For the one target, in place of its path.
   std::optional<std::string> tag;
   std::optional<Retention> retention;
@@ -22,6 +40,12 @@ struct ScanRequest {
 
 /// Captures each target and commits them together. One that cannot be read is saved as unavailable.
 ScanResult Scan(const Workspace& workspace, const ScanRequest& request);
+
+/// The fingerprint that a scan would record, which this does not save. `name` is an operand as in a
+/// diff, unless it is `opened` already. Throws if it cannot be read.
+std::string Fingerprint(const Workspace& workspace, const std::string& name,
+                        std::optional<Operand> opened, const std::vector<ReadOption>& options,
+                        const Criteria& criteria);
 
 /// The sources that `targets` name, each once. Throws INVALID_ARGUMENT for a mistyped name.
 std::vector<SourceConfig> SelectSources(const Workspace& workspace,

@@ -9,6 +9,7 @@
 #include "base/json_codec.h"
 #include "base/sha256.h"
 #include "base/text.h"
+#include "model/parse_descriptor.h"
 
 namespace pipewhy {
 namespace {
@@ -186,6 +187,10 @@ DeclaredSchema DeclaredSchema::FromDescriptor(const Json& descriptor, const std:
   }
   if (shape.kind == "avro") ReadAvroPolicy(settings, schema);
   return schema;
+}
+
+DeclaredSchema ParseDescriptor(const std::string& text) {
+  return DeclaredSchema::FromDescriptor(Json::parse(text, nullptr, false));
 }
 
 std::string DeclaredSchema::Descriptor() const {

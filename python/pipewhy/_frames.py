@@ -1,0 +1,99 @@
+"""Hands tables and arrays in memory to the engine. No library is imported that is not in use."""
+
+import importlib
+import sys
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any, TypeAlias
+
+from pipewhy import _core
+from pipewhy.errors import PipeWhyError, Reason
+
+Foreign: TypeAlias = Any  # Of a library that need not be installed, so that it has no type here.
+_Limits = Iterable[tuple[str, str]]
+
+
+def is_a(data: object, module: str, *classes: str) -> bool:
+    """It cannot be of one of these classes if their module is not loaded."""
+    loaded = sys.modules.get(module)
+    return any(isinstance(data, getattr(loaded, name, ())) for name in classes)
+
+
+def require(module: str, extra: str) -> Foreign:
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        raise PipeWhyError(
+            Reason.DEPENDENCY_MISSING,
+            f"{module} is needed, and is not installed",
+            f"Install pipewhy[{extra}].",
+        ) from error
+
+
+def opener(data: object, keep_bytes: int | None, limits: _Limits = ()) -> Callable[[], _core.Frame]:
+    """Raises TypeError at once for what is no dataset. `keep_bytes` is as for `of_stream`."""
+    if is_a(data, "pandas", "DataFrame", "Series"):
+        return partial(_of_pandas, data, limits)
+    if is_a(data, "numpy", "ndarray"):
+        return partial(of_array, data, limits)
+    if is_a(data, "polars", "DataFrame", "LazyFrame", "Series"):
+        return partial(_of_polars, data, limits)
+    if is_a(data, "pyarrow", "Table", "RecordBatch"):
+        return partial(of_stream, data, "arrow", limits)
+    if hasattr(data, "__arrow_c_stream__"):
+        kind = "duckdb" if is_a(data, "duckdb", "DuckDBPyRelation") else "arrow"
+        return partial(of_stream, data, kind, limits, keep_bytes=keep_bytes)
+    raise TypeError(
+        f"a dataset cannot be of the type {type(data).__name__}: pass a path, a snapshot, "
+        "a DataFrame, an array, or an object with __arrow_c_stream__"
+    )
+
+
+def of_stream(
+    data: Foreign,
+    kind: str,
+    limits: _Limits,
+    *,
+    ordered: bool = False,
+    keep_bytes: int | None = _core.UNLIMITED,
+) -> _core.Frame:
+    """So many bytes are kept in memory and the rest on disk. With None, it is read just once."""
+    return _core.stream_frame(data.__arrow_c_stream__(), kind, ordered, limits, keep_bytes)
+
+
+def _of_pandas(data: Foreign, limits: _Limits) -> _core.Frame:
+    require("pyarrow", "pandas")
+    from pipewhy import _columns
+
+    return of_stream(_columns.table_of_pandas(data), "pandas", limits)
+
+
+def _of_polars(data: Foreign, limits: _Limits) -> _core.Frame:
+    if is_a(data, "polars", "Series"):
+        data = data.to_frame(data.name or "value")
+    elif is_a(data, "polars", "LazyFrame"):
+        data = data.collect()
+    for name, dtype in data.schema.items():
+        if dtype.is_object():  # Polars would hand over their addresses.
+            raise PipeWhyError(Reason.UNSUPPORTED_TYPE, f"column '{name}' holds Python objects")
+    return of_stream(data, "polars", limits)
+
+
+def of_array(array: Foreign, limits: _Limits) -> _core.Frame:
+    import numpy as np
+    from numpy.lib import recfunctions
+
+    if np.ma.isMaskedArray(array) or array.dtype.hasobject:
+        require("pyarrow", "pandas")
+        from pipewhy import _columns
+
+        return of_stream(_columns.table_of_array(array), "numpy", limits, ordered=True)
+    array = np.asarray(array)
+    if array.dtype.names is not None:  # A view of some fields may have them in any order.
+        array = recfunctions.repack_fields(array, recurse=True)
+    if array.ndim > 0 and array.strides[0] < 0:
+        array = array.copy()
+    descr = np.lib.format.dtype_to_descr(array.dtype)
+    header = repr({"descr": descr, "fortran_order": False, "shape": array.shape}).encode()
+    start = np.lib.format.magic(3, 0) + len(header).to_bytes(4, "little")
+    return _core.array_frame(array, start + header, limits)

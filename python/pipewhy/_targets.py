@@ -1,0 +1,126 @@
+"""Turns what a caller passes into what the engine takes."""
+
+import os
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import partial
+from typing import TypeAlias
+
+from pipewhy import _core, _frames
+from pipewhy._partitions import Partitions, is_collection
+from pipewhy.snapshots import Snapshot
+
+AnyPath: TypeAlias = str | os.PathLike[str]
+Names: TypeAlias = str | int | Iterable[Hashable] | None
+Number: TypeAlias = int | float | str | Decimal
+Bounds: TypeAlias = Number | Mapping[str, Number] | None
+Options: TypeAlias = tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class Target:
+    """One dataset of a request: what `open` gives, or else what `path` names."""
+
+    name: str | bytes
+    path: bytes | None = None
+    options: Options = ()
+    descriptor: str | None = None
+    exact: bool = False  # Whether `path` is a file, whatever source or snapshot has that name.
+    enron: bool = False  # Whether it is that preset, with its files in the cache.
+    store: bytes | None = None  # If set, `path` is the ID of a snapshot in it.
+    open: Callable[[], _core.Frame | Partitions] | None = None
+    key: Sequence[str] = ()
+    inputs: Sequence[str] | None = None
+
+
+class Source:
+    """Data under a logical name, with all that is declared of it: see pipewhy.adapters."""
+
+    def _target(self, version: str | None) -> Target:
+        raise NotImplementedError
+
+
+def options_of(settings: Mapping[str, object]) -> Options:
+    """As the command line has them: text, and once for each item of a list."""
+    return tuple(
+        (name, str(item).lower() if isinstance(item, bool) else str(item))
+        for name, value in settings.items()
+        if value is not None
+        for item in (value if isinstance(value, list | tuple) else [value])
+    )
+
+
+class File:
+    """A path, or a list of parts, with how to read it: `File("a.csv", delimiter=";")`.
+
+    The options are the reading options and the limits of a source in pipewhy.toml.
+    """
+
+    def __init__(self, path: AnyPath | Sequence[AnyPath], **options: object) -> None:
+        self.path = path
+        self._options = options_of(options)
+        _core.check_options(self._options)
+
+
+def names_of(names: Names) -> list[str]:
+    if names is None:
+        return []
+    return [str(names)] if isinstance(names, str | int) else [str(name) for name in names]
+
+
+def _bounds_of(bounds: Bounds) -> list[tuple[str | None, str]]:
+    if isinstance(bounds, Mapping):
+        return [(str(column), str(bound)) for column, bound in bounds.items()]
+    return [] if bounds is None else [(None, str(bounds))]
+
+
+class Criteria:
+    """What is to count as a difference."""
+
+    def __init__(
+        self,
+        profile: str | None = None,
+        key: Names = None,
+        ordered: bool = False,
+        columns: Names = None,
+        ignore: Names = None,
+        abs_tol: Bounds = None,
+        rel_tol: Bounds = None,
+    ) -> None:
+        self.profile = profile
+        self.auto_key = isinstance(key, str) and key == "auto"
+        self.key = [] if self.auto_key else names_of(key)
+        self.ordered = bool(ordered)
+        self.columns = names_of(columns)
+        self.ignore = names_of(ignore)
+        self.abs_tol = _bounds_of(abs_tol)
+        self.rel_tol = _bounds_of(rel_tol)
+
+
+def is_named(data: object) -> bool:
+    """Whether the command line could take it, so that the configuration has a say."""
+    return isinstance(data.path if isinstance(data, File) else data, str | os.PathLike)
+
+
+def target_of(
+    data: object, label: str, session: _core.Session, client: object, *, reread: bool
+) -> Target:
+    """`label` names what has no name of its own. A stream that is to be `reread` is kept."""
+    if isinstance(data, Source):
+        return data._target(None)
+    if isinstance(data, Snapshot):
+        name = f"{data.source}@{data.id[:12]}"
+        return Target(name, data.id.encode(), store=os.fsencode(data.store))
+    data, options = (data.path, data._options) if isinstance(data, File) else (data, ())
+    if isinstance(data, str | os.PathLike):
+        path = os.fsencode(data)
+        parts = session.parts(path) if client is not None else []
+        spread = partial(Partitions.of_parts, parts, client) if parts else None
+        return Target(path, path, options, open=spread)
+    if isinstance(data, list | tuple):
+        files = Partitions.of_paths(data, client)
+        return Target(label, options=options, open=lambda: files)
+    if is_collection(data):
+        return Target(label, open=partial(Partitions.of_collection, data, client))
+    return Target(label, open=_frames.opener(data, session.memory_limit // 4 if reread else None))

@@ -1,0 +1,26 @@
+"""A local Parquet file as a source."""
+
+from dataclasses import dataclass
+
+from pipewhy._targets import AnyPath
+from pipewhy.adapters._adapter import Adapter
+from pipewhy.adapters._sources import FileSource
+from pipewhy.formats import ParquetLimits, ParquetSchema, ParquetWorkerLimits
+from pipewhy.formats._readers import PARQUET
+
+__all__ = ["ParquetAdapter", "ParquetSource"]
+
+
+@dataclass(frozen=True)
+class ParquetSource(FileSource):
+    _FORMAT = PARQUET
+
+    source_id: str
+    path: AnyPath
+    schema: ParquetSchema | None = None
+    limits: ParquetLimits | None = None
+    worker_limits: ParquetWorkerLimits | None = None
+
+
+class ParquetAdapter(Adapter[ParquetSource]):
+    _SOURCE, _KIND = ParquetSource, "parquet"

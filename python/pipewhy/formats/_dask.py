@@ -1,0 +1,175 @@
+"""Dask collections on this machine, each partition in a fresh process: see docs/dask.md."""
+
+import io
+import math
+import os
+import pickle
+import sys
+from collections.abc import Hashable
+from typing import Any
+
+from pipewhy import _core, _frames
+from pipewhy._frames import Foreign
+from pipewhy._partitions import Graph, culled, graph_of, task_failed
+from pipewhy.errors import PipeWhyError, ReadError, Reason, _raising
+from pipewhy.formats._declared import Declaration
+from pipewhy.formats._frame_schemas import DaskArraySchema, DaskSchema
+from pipewhy.formats._limits import DaskArrayLimits, DaskLimits, WorkerLimits, check_optional
+
+_SERVE = "from pipewhy.formats._dask import serve; serve()"
+# Each of these libraries would reserve far more memory than it uses, which the limit counts.
+_ENVIRONMENT = ["ARROW_DEFAULT_MEMORY_POOL=system", "OPENBLAS_NUM_THREADS=1", "OMP_NUM_THREADS=1"]
+
+
+class DaskReadError(ReadError):
+    pass
+
+
+def _exceeded(what: str, name: str, limit: int) -> PipeWhyError:
+    return PipeWhyError(Reason.LIMIT_EXCEEDED, f"{what} exceeds the limit {name} = {limit:,}")
+
+
+class _Tasks(io.BytesIO):
+    """Serializes the tasks of one partition after another, within a bound on them all."""
+
+    def __init__(self, limit: int | None) -> None:
+        self._limit = limit or _core.UNLIMITED
+        self._written = 0
+
+    def write(self, data: Foreign, /) -> int:
+        self._written += memoryview(data).nbytes
+        if self._written > self._limit:
+            raise _exceeded("the size of its serialized tasks", "graph_bytes", self._limit)
+        return super().write(data.raw() if isinstance(data, pickle.PickleBuffer) else data)
+
+    def of(self, graph: Graph, key: Hashable) -> bytes:
+        import cloudpickle
+
+        self.seek(0)
+        self.truncate()
+        try:
+            cloudpickle.dump((culled(graph, [key]), key), self)
+        except (pickle.PicklingError, TypeError, AttributeError) as error:
+            raise PipeWhyError(
+                Reason.UNSUPPORTED_SOURCE, "its tasks cannot be serialized for another process"
+            ) from error
+        return self.getvalue()
+
+
+def _shape_of_array(values: Foreign) -> tuple[Any, list[Any]]:
+    """An array like it that has no rows, and the shape that each of its blocks must have."""
+    import numpy as np
+    from dask.array.utils import meta_from_array
+
+    if any(math.isnan(size) for sizes in values.chunks for size in sizes):
+        raise PipeWhyError(
+            Reason.UNSUPPORTED_SOURCE, "its chunk sizes are unknown", "Call compute_chunk_sizes()."
+        )
+    if values.ndim == 0 or any(len(sizes) > 1 for sizes in values.chunks[1:]):
+        raise PipeWhyError(
+            Reason.UNSUPPORTED_SOURCE,
+            "it must have rows, and a single chunk across its columns",
+            "Call rechunk({1: -1}).",
+        )
+    empty = np.ma.empty if np.ma.isMaskedArray(meta_from_array(values)) else np.empty
+    columns = values.shape[1:]
+    return empty((0, *columns), values.dtype), [(rows, *columns) for rows in values.chunks[0]]
+
+
+def supervised(
+    collection: Foreign,
+    declaration: Declaration,
+    limits: DaskLimits | DaskArrayLimits,
+    worker_limits: WorkerLimits | None,
+) -> _core.Frame:
+    is_array = isinstance(limits, DaskArrayLimits)
+    module, kind = ("dask.array", "Array") if is_array else ("dask.dataframe", "DataFrame")
+    _frames.require(module, "dask")
+    if not _frames.is_a(collection, module, kind):
+        raise PipeWhyError(Reason.UNSUPPORTED_SOURCE, f"it is not a Dask {kind}")
+    empty, shapes = _shape_of_array(collection) if is_array else (collection._meta, [])
+    shape = declaration.partition(empty)
+    most = limits.partition_count or _core.UNLIMITED
+    try:
+        graph, keys = graph_of(collection) if collection.npartitions <= most else ({}, [])
+    except Exception as error:
+        raise task_failed(error) from error
+    if not 0 < len(keys) <= most:
+        raise _exceeded("the number of partitions", "partition_count", most)
+
+    command = [os.fsencode(word) for word in (sys.executable, "-P", "-c", _SERVE)]
+    path = "PYTHONPATH=" + os.pathsep.join(folder or os.curdir for folder in sys.path)
+    environment = [os.fsencode(entry) for entry in (*_ENVIRONMENT, path)]
+    bounds = (worker_limits or WorkerLimits())._options()
+    tasks = _Tasks(limits.graph_bytes)
+    partitions = []
+    for index, key in enumerate(keys):
+        request = pickle.dumps((declaration, (shapes[index], empty.dtype) if is_array else None))
+        staged = tasks.of(graph, key)
+        partitions.append(_core.supervised_frame(command, environment, request, staged, bounds))
+    return _core.declared_frame(declaration, shape, partitions)
+
+
+def _compute(request: bytes, staged: bytes) -> _core.Frame:
+    try:
+        import dask
+
+        declaration, block = pickle.loads(request)
+        data = dask.get(*pickle.loads(staged))
+    except MemoryError:
+        raise
+    except Exception as error:
+        raise task_failed(error) from None
+    if block is not None:
+        shape, dtype = block
+        if getattr(data, "shape", None) != shape or data.dtype.name != dtype.name:
+            raise PipeWhyError(
+                Reason.SCHEMA_MISMATCH, "it does not have the size and dtype that Dask declares"
+            )
+        data = data.astype(dtype, copy=False)  # NumPy's operations and pickles drop a byte order.
+    frame: _core.Frame = declaration.partition(data)
+    return frame
+
+
+def serve() -> None:
+    """The main function of a partition's process."""
+    _core.serve_supervisor(_compute)
+
+
+def dask_source_version(
+    frame: Foreign,
+    *,
+    schema: DaskSchema | None = None,
+    limits: DaskLimits | None = None,
+    worker_limits: WorkerLimits | None = None,
+) -> str:
+    """A SHA-256 of the schema and of each partition's records in order. Raises DaskReadError."""
+    with _raising(DaskReadError):
+        check_optional("schema", schema, DaskSchema)
+        check_optional("limits", limits, DaskLimits)
+        return _version(frame, schema, limits or DaskLimits(), worker_limits)
+
+
+def dask_array_source_version(
+    values: Foreign,
+    *,
+    schema: DaskArraySchema | None = None,
+    limits: DaskArrayLimits | None = None,
+    worker_limits: WorkerLimits | None = None,
+) -> str:
+    """A SHA-256 of the schema and of each block's rows in order. Raises DaskReadError."""
+    with _raising(DaskReadError):
+        check_optional("schema", schema, DaskArraySchema)
+        check_optional("limits", limits, DaskArrayLimits)
+        return _version(values, schema, limits or DaskArrayLimits(), worker_limits)
+
+
+def _version(
+    collection: Foreign,
+    schema: DaskSchema | DaskArraySchema | None,
+    limits: DaskLimits | DaskArrayLimits,
+    worker_limits: WorkerLimits | None,
+) -> str:
+    check_optional("worker_limits", worker_limits, WorkerLimits)
+    declaration = Declaration("dask", schema, limits.records)
+    return supervised(collection, declaration, limits, worker_limits).source_version("")

@@ -1,0 +1,77 @@
+#include "engine/frames/frame_table.h"
+
+#include <arrow/record_batch.h>
+#include <fmt/core.h>
+
+#include "base/sha256.h"
+
+namespace pipewhy {
+namespace {
+
+class TableOfFrame final : public LiveTable {
+ public:
+  TableOfFrame(std::shared_ptr<DataFrame> frame, std::string name, const Resources& resources)
+      : frame_(std::move(frame)), name_(std::move(name)), resources_(resources) {}
+
+  Description Preview(Batch* first_batch) override {
+    try {
+      if (first_batch != nullptr) *first_batch = FirstBatch(*frame_);
+    } catch (const Error& error) {
+      throw error.At(name_);
+    }
+    return frame_->description();
+  }
+
+  HashedTable Hash(const HashPlan& plan, const HashSink& sink) override {
+    PassResult result = Run({.plan = plan, .send_hashes = sink != nullptr}, {.hashes = sink});
+    return {std::move(result.description), std::move(result.digest)};
+  }
+
+  void Fetch(const RowSet& rows, const RowSink& sink) override {
+    Run({.send_rows = true}, {.rows = sink, .selection = &rows});
+  }
+
+  void FetchColumns(const RowSet& rows, const std::vector<std::string>& columns,
+                    const RowSink& sink) override {
+    Run({.send_rows = true, .columns = columns}, {.rows = sink, .selection = &rows});
+  }
+
+  PassResult Capture(const HashPlan& plan, const RetainOptions& retain) override {
+    PassResult result = Run({.plan = plan, .retain = retain}, {});
+    std::string& version = result.description.source_version;
+    if (version.empty()) version = ContentVersion(result.description.schema, result.digest);
+    return result;
+  }
+
+ private:
+  PassResult Run(Pass pass, const PassSinks& sinks) const {
+    pass.backend = resources_.backend;
+    const auto read = [&](const BatchProcessor& process) {
+      return ReadFrame(*frame_, name_, resources_.threads, process);
+    };
+    return RunPass(read, pass, sinks);
+  }
+
+  std::shared_ptr<DataFrame> frame_;
+  std::string name_;
+  Resources resources_;
+};
+
+}  // namespace
+
+std::shared_ptr<LiveTable> FrameTable(std::shared_ptr<DataFrame> frame, std::string name,
+                                      const Resources& resources) {
+  return std::make_shared<TableOfFrame>(std::move(frame), std::move(name), resources);
+}
+
+std::string ContentVersion(const Schema& schema, const Digest& digest) {
+  Sha256 hash;
+  hash.Update(fmt::format("{} {}\n", digest.Fingerprint(), ToHex(digest.ordered)));
+  for (const Column& column : schema.columns) {
+    hash.Update(fmt::format("{} {} {}\n", Sha256Of(column.name), Sha256Of(column.type),
+                            ToHex(digest.OfColumn(column.name).values)));
+  }
+  return hash.Finish();
+}
+
+}  // namespace pipewhy

@@ -1,0 +1,139 @@
+#include "engine/frames/partitioned_table.h"
+
+#include <arrow/record_batch.h>
+#include <fmt/core.h>
+
+#include "engine/frames/frame_table.h"
+#include "engine/frames/partition_set.h"
+#include "engine/frames/sift.h"
+#include "fingerprint/sketch.h"
+
+namespace pipewhy {
+namespace {
+
+class TableOfPartitions final : public LiveTable {
+ public:
+  explicit TableOfPartitions(PartitionSet set) : set_(std::move(set)) {}
+
+  Description Preview(Batch* first_batch) override {
+    const Description description = set_.Preview();
+    for (std::size_t i = 0; first_batch != nullptr && !*first_batch && i < set_.size(); ++i) {
+      std::vector<Message> requests(set_.size());
+      requests[i] = set_.RequestFor(i, {.pass = {.preview = true, .send_rows = true}});
+      set_.partitions().Ask(requests, [&](Message reply) {
+        Header(reply);
+        ForEachAnswer(reply,
+                      [&](std::string rows) { *first_batch = Deserialize(std::move(rows)); });
+      });
+    }
+    return description;
+  }
+
+  HashedTable Hash(const HashPlan& plan, const HashSink& sink) override {
+    return HashAll({.pass = {.plan = plan, .send_hashes = sink != nullptr}},
+                   [&](const std::string& hashes) { sink(ValuesOf<RowHash>(hashes)); });
+  }
+
+  std::optional<Sifted> Sift(Table& other, const Sides<HashPlan>& plans,
+                             const PlacedSink& sink) override {
+    auto* const newer = dynamic_cast<TableOfPartitions*>(&other);
+    const std::size_t buckets =
+        newer == nullptr ? 0 : set_.partitions().BucketsWith(newer->set_.partitions());
+    if (buckets == 0) return std::nullopt;
+    const Sides<PartitionSet*> sets{&set_, &newer->set_};
+    Sides<std::vector<Message>> requests;
+    for (const int side : kBothSides)
+      requests[side] = sets[side]->Begin({.pass = {.plan = plans[side]}, .buckets = buckets});
+    Sifted sifted;
+    const auto take = [&](Message reply) {
+      if (!set_.done()) return set_.Add(reply);
+      if (!newer->set_.done()) return newer->set_.Add(reply);
+      sifted.moved |= TakeSifted(reply, {set_.digest(), newer->set_.digest()}, sink);
+    };
+    set_.partitions().Shuffle(newer->set_.partitions(), requests, buckets, !plans.newer.key.empty(),
+                              take);
+    sifted.tables = {set_.Finish(), newer->set_.Finish()};
+    return sifted;
+  }
+
+  void Fetch(const RowSet& rows, const RowSink& sink) override { FetchRows(&rows, {}, sink); }
+
+  void FetchColumns(const RowSet& rows, const std::vector<std::string>& columns,
+                    const RowSink& sink) override {
+    FetchRows(&rows, columns, sink);
+  }
+
+  PassResult Capture(const HashPlan& plan, const RetainOptions& retain) override {
+    Retainer retainer(retain, plan);
+    PartitionRequest request{.pass = {.plan = plan, .version = true}};
+    request.pass.send_hashes = retain.retention == Retention::kRecord;
+    auto [description, digest] = HashAll(request, [&](const std::string& answer) {
+      const auto hashes = ValuesOf<RowHash>(answer);
+      retainer.Add(nullptr, hashes).run();
+    });
+    if (description.source_version.empty())
+      description.source_version = ContentVersion(description.schema, digest);
+    if (retain.retention != Retention::kValue) return {description, digest, retainer.Finish()};
+    // In a second read, because only now is the type of every column known.
+    const auto read = [&, &description = description](const BatchProcessor& process) {
+      FetchRows(nullptr, {}, [&](const Batch& batch) { process(batch).run(); });
+      return description;
+    };
+    return RunPass(read, {.plan = plan, .retain = retain}, {});
+  }
+
+ private:
+  static void ForEachAnswer(Message& reply, const std::function<void(std::string)>& take) {
+    for (std::size_t i = PartitionReply::kFirstAnswer; i < reply.size(); ++i)
+      take(std::move(reply[i]));
+  }
+
+  HashedTable HashAll(const PartitionRequest& request,
+                      const std::function<void(std::string)>& take) {
+    set_.partitions().Ask(set_.Begin(request), [&](Message reply) {
+      set_.Add(reply);
+      ForEachAnswer(reply, take);
+    });
+    return set_.Finish();
+  }
+
+  /// Null stands for all the rows. Each partition is hashed again, to show that it is as it was.
+  void FetchRows(const RowSet* rows, const std::optional<std::vector<std::string>>& columns,
+                 const RowSink& sink) {
+    if (!set_.plan()) Hash({}, {});
+    std::vector<Message> requests(set_.size());
+    std::vector<Hash128> expected;
+    std::uint64_t first = 0;
+    for (std::size_t i = 0; i < set_.size(); first += set_.marks()[i++].rows) {
+      const auto [count, ordered] = set_.marks()[i];
+      PartitionRequest request{.pass = {.plan = set_.plan(), .send_rows = true}};
+      request.pass.columns = columns;
+      const auto wanted =
+          rows != nullptr ? rows->Within(first, count) : std::vector<std::int64_t>();
+      if (count == 0 || (rows != nullptr && wanted.empty())) continue;
+      request.pass.all_rows = rows == nullptr || wanted.size() == count;
+      for (std::size_t at = 0; at < wanted.size() && !request.pass.all_rows; ++at)
+        request.gaps.push_back(wanted[at] - (at == 0 ? 0 : wanted[at - 1]));
+      requests[i] = set_.RequestFor(i, std::move(request));
+      expected.push_back(ordered);
+    }
+    auto next = expected.begin();
+    set_.partitions().Ask(requests, [&](Message reply) {
+      if (Header(reply).digest.ordered != *next++) throw PartitionChanged().At(set_.name());
+      ForEachAnswer(reply, [&](std::string bytes) { sink(Deserialize(std::move(bytes))); });
+    });
+  }
+
+  PartitionSet set_;
+};
+
+}  // namespace
+
+std::shared_ptr<LiveTable> PartitionedTable(std::shared_ptr<Partitions> partitions,
+                                            std::optional<PartFiles> files, std::string name,
+                                            const Resources& resources) {
+  return std::make_shared<TableOfPartitions>(
+      PartitionSet(std::move(partitions), std::move(files), std::move(name), resources.backend));
+}
+
+}  // namespace pipewhy

@@ -1,0 +1,107 @@
+#include <arrow/c/bridge.h>
+#include <arrow/record_batch.h>
+
+#include <algorithm>
+
+#include "base/interrupt.h"
+#include "diff/spool.h"
+#include "engine/frames/memory_frames.h"
+#include "source/plain.h"
+
+namespace pipewhy {
+namespace {
+
+/// The stream's own message could quote a value.
+Error StreamFailed(const arrow::Status& status) {
+  if (status.message().find("KeyboardInterrupt") != std::string::npos)
+    return {Reason::kInterrupted, "interrupted"};
+  if (status.IsOutOfMemory()) return {Reason::kOutOfMemory, "out of memory"};
+  return {Reason::kTaskFailed, "its Arrow stream failed", "Read it by itself to see the error."};
+}
+
+class FrameOfStream final : public DataFrame {
+ public:
+  FrameOfStream(ArrowArrayStream* stream, const StreamOptions& options) : options_(options) {
+    auto imported = arrow::ImportRecordBatchReader(stream);
+    if (!imported.ok()) {
+      throw Error(Reason::kUnsupportedType,
+                  "it is not a table that Arrow can read: " + imported.status().message());
+    }
+    reader_ = *std::move(imported);
+    const Batch empty = Unwrap(arrow::RecordBatch::MakeEmpty(reader_->schema()));
+    Describe(options.format, MakePlain(*empty, options.limits)->schema(), options.ordered,
+             options.limits);
+    if (options.keep_bytes == kUnlimited) {
+      held_ = Pull(kUnlimited);
+    } else if (options.keep_bytes) {
+      spool_.emplace(*options.keep_bytes);
+      Drain(1, InOrder([&](const Batch& batch) { spooled_ = spool_->Add({batch}) + 1; }));
+    }
+  }
+
+  void Read(int threads, const BatchProcessor& process, Description& /*description*/) override {
+    if (spool_) {
+      ProcessEach(threads, spooled_, [&](std::size_t i) { return spool_->Get(i).batch; }, process);
+    } else if (options_.keep_bytes) {
+      Process(held_, threads, process);
+    } else if (std::exchange(read_, true)) {
+      throw Error(Reason::kInternalError, "a stream that was not kept is read a second time");
+    } else {
+      Drain(threads, process);
+    }
+  }
+
+ private:
+  /// The next batches, in slices, until they hold `bytes`. None at the end.
+  std::vector<Batch> Pull(std::uint64_t bytes) {
+    constexpr std::uint64_t kSliceBytes = 4 << 20;
+    std::vector<Batch> slices;
+    for (std::uint64_t pulled = 0; reader_ && pulled < bytes;) {
+      CheckInterrupt();
+      const auto next = reader_->Next();
+      if (!next.ok()) throw StreamFailed(next.status());
+      const Batch& batch = *next;
+      if (!batch) reader_.reset();
+      if (!batch || batch->num_rows() == 0) continue;
+      Check(batch->Validate());
+      const std::uint64_t size = BytesIn(*batch);
+      pulled += size;
+      const auto rows = std::clamp<std::int64_t>(kSliceBytes / (size / batch->num_rows() + 1),
+                                                 kFewestRows, kBatchRows);
+      for (std::int64_t first = 0; first < batch->num_rows(); first += rows)
+        slices.push_back(batch->Slice(first, rows));
+    }
+    return slices;
+  }
+
+  /// In groups, because a stream may work on one thread only, as one that reads SQLite does.
+  void Drain(int threads, const BatchProcessor& process) {
+    constexpr std::uint64_t kGroupBytes = 16 << 20;
+    for (std::vector<Batch> group; !(group = Pull(kGroupBytes)).empty(); group.clear())
+      Process(group, threads, process);
+  }
+
+  void Process(const std::vector<Batch>& slices, int threads, const BatchProcessor& process) const {
+    ProcessEach(
+        threads, slices.size(),
+        [&](std::size_t i) { return MakePlain(*slices[i], options_.limits); }, process);
+  }
+
+  // A batch that shares its buffers with others seems larger than it is.
+  static constexpr std::int64_t kFewestRows = 256;
+
+  StreamOptions options_;
+  std::shared_ptr<arrow::RecordBatchReader> reader_;  // Null after the end.
+  std::vector<Batch> held_;
+  std::optional<Spool> spool_;
+  std::size_t spooled_ = 0;
+  bool read_ = false;
+};
+
+}  // namespace
+
+std::shared_ptr<DataFrame> StreamFrame(ArrowArrayStream* stream, const StreamOptions& options) {
+  return std::make_shared<FrameOfStream>(stream, options);
+}
+
+}  // namespace pipewhy

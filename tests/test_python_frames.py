@@ -1,0 +1,210 @@
+"""A table is the same table in a file, a DataFrame, an array or a query."""
+
+import datetime as dt
+import random
+from decimal import Decimal
+
+import duckdb
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+import pipewhy
+from pipewhy import diff, fingerprint
+from pipewhy.testing import assert_same
+
+ROWS = 20_000  # Some batches.
+
+
+@pytest.fixture(scope="module")
+def table():
+    rng = random.Random(1)
+
+    def column(make, kind=None):
+        return pa.array([None if rng.random() < 0.1 else make(n) for n in range(ROWS)], kind)
+
+    return pa.table(
+        {
+            "id": range(ROWS),
+            "text": column(lambda n: "é" * (n % 9) + "x" * (n % 7)),
+            "bytes": column(lambda n: bytes(n % 20)),
+            "float": column(lambda n: n / 7),
+            "flag": column(lambda n: n % 3 == 0),
+            "price": column(lambda n: Decimal(n) / 100, pa.decimal128(5, 2)),
+            "day": column(lambda n: dt.date(2020, 1, 1) + dt.timedelta(n)),
+            "at": column(lambda n: n * 10**9, pa.timestamp("us")),
+            "tags": column(lambda n: ["a long tag, out of line", "b"][: n % 3]),
+            "point": column(lambda n: {"x": n / 2, "label": str(n)}),
+        }
+    )
+
+
+HOLDERS = {
+    "pyarrow": lambda table: table,
+    "chunks": lambda table: pa.Table.from_batches(table.to_batches(777)[::-1]),
+    "reader": lambda table: table.to_reader(5000),
+    "pandas": lambda table: table.to_pandas(),
+    "pandas with Arrow types": lambda table: table.to_pandas(types_mapper=pd.ArrowDtype),
+    "pandas with objects": lambda table: table.to_pandas().astype({"text": object}),
+    "pandas with categories": lambda table: table.to_pandas().astype({"text": "category"}),
+    "pandas with an index": lambda table: table.to_pandas().set_index("id"),
+    "polars": lambda table: pl.DataFrame(table),
+    "polars, lazily": lambda table: pl.DataFrame(table).lazy().reverse(),
+    "polars with categories": lambda table: pl.DataFrame(table).cast({"text": pl.Categorical}),
+    "duckdb": lambda table: duckdb.connect().from_arrow(table),
+}
+
+
+@pytest.mark.parametrize("holder", HOLDERS)
+def test_one_fingerprint_wherever_it_is_held(pw, table, holder):
+    pq.write_table(table, path := pw.folder / "t.parquet")
+    assert fingerprint(HOLDERS[holder](table)) == pw.scan(path).snapshot["fingerprint"]
+    assert_same(path, HOLDERS[holder](table))
+
+
+@pytest.mark.parametrize("kind", [pa.large_string(), pa.string_view(), pa.large_binary()])
+def test_slices_of_every_string_layout_keep_their_values(table, kind):
+    plain = table.select(["text"]).cast(
+        pa.schema({"text": "binary" if "binary" in str(kind) else "string"})
+    )
+    other = plain.cast(pa.schema({"text": kind}))
+    for first, count in [(0, 0), (3, 1), (9_001, 10_000)]:
+        assert fingerprint(other.slice(first, count)) == fingerprint(plain.slice(first, count))
+
+
+def test_a_table_in_memory_is_not_copied(table):
+    frame = pd.DataFrame({"n": np.arange(500_000), "text": ["some text"] * 500_000})
+    pool = pa.proxy_memory_pool(before := pa.default_memory_pool())
+    pa.set_memory_pool(pool)
+    try:
+        fingerprint(frame)
+    finally:
+        pa.set_memory_pool(before)
+    assert pool.max_memory() < 100_000
+
+
+def test_an_index_is_content_unless_it_is_just_positions(tmp_path):
+    frame = pd.DataFrame({"x": [1, 2]})
+    assert_same(frame, frame.set_axis([7, 3]))
+    for index in (
+        ["a", "b"],
+        pd.Index([0, 1], name="n"),
+        pd.MultiIndex.from_tuples([(1, 2), (3, 4)]),
+    ):
+        labelled = frame.set_axis(index)
+        assert not diff(labelled, frame.set_axis(index[::-1])).same
+        labelled.to_parquet(tmp_path / "t.parquet")
+        assert_same(labelled, tmp_path / "t.parquet")
+
+
+def test_series_and_labels_that_are_no_text():
+    assert_same(pd.Series([1, 2]), pl.Series([2, 1]))
+    assert diff(pd.DataFrame([[1, 2]]), pd.DataFrame([[1, 3]]), key=0).rows.changed == 1
+    assert diff(pd.DataFrame(index=range(2)), pd.DataFrame(index=range(3))).rows.added == 1
+    assert diff(pd.DataFrame([[1, 2]], columns=["a", "a"]), pd.DataFrame()).verdict == "unknown"
+
+
+NOON = dt.datetime(2020, 1, 1, 12)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (["a", 1, None], ["a", "1", None]),
+        (["a", b"b"], ["a", "b"]),
+        ([True, 2], [1, 2]),
+        ([NOON.date(), NOON], [NOON.date(), NOON.replace(hour=13)]),
+        ([NOON, NOON], [NOON, NOON.replace(tzinfo=dt.UTC)]),
+        ([pd.Timestamp(1), None], [pd.Timestamp(2), None]),
+        ([pd.Timedelta(1), None], [pd.Timedelta(2), None]),
+        (["a", float("nan")], ["a", ""]),
+        ([[1], (2,)], [[1], [3]]),
+    ],
+)
+def test_no_difference_among_python_objects_is_lost(old, new):
+    old, new = (pd.DataFrame({"x": pd.Series(values, dtype=object)}) for values in (old, new))
+    assert_same(old, old[::-1])
+    result = diff(old, new)
+    assert (result.verdict, fingerprint(old) != fingerprint(new)) == ("different", True)
+
+
+def test_other_pandas_types_are_read():
+    frame = pd.DataFrame(
+        {
+            "sparse": pd.arrays.SparseArray([0, 1]),
+            "complex": [1j, 2],
+            "swapped": np.array([1, 2], ">i4"),
+            "period": pd.period_range("2020-01", periods=2, freq="M"),
+            "interval": pd.interval_range(0, 2),
+            "nullable": pd.array([None, 1], "UInt8"),
+            "zoned": pd.date_range("2020", periods=2, tz="Europe/Paris"),
+        }
+    )
+    for name in frame:
+        assert diff(frame[[name]][:1], frame[[name]][1:]).rows == (1, 1, 1, 1, 0), name
+
+
+class Secret:
+    def __repr__(self):
+        return "secret"
+
+
+@pytest.mark.parametrize(
+    ("make", "reason"),
+    [
+        (lambda: pd.DataFrame({"x": [Secret()]}), "UNSUPPORTED_TYPE"),
+        (lambda: pl.DataFrame({"x": [Secret()]}), "UNSUPPORTED_TYPE"),
+        (
+            lambda: pd.DataFrame({"x": pd.Series(["secret\ud800"], dtype=object)}),
+            "INVALID_ENCODING",
+        ),
+        (lambda: pa.chunked_array([["secret"]]), "UNSUPPORTED_TYPE"),
+        (lambda: np.zeros(2, np.longdouble), "UNSUPPORTED_TYPE"),
+    ],
+)
+def test_what_has_no_exact_form_is_refused_without_its_values(make, reason):
+    with pytest.raises(pipewhy.PipeWhyError) as caught:
+        fingerprint(make())
+    assert (caught.value.reason, "secret" in str(caught.value)) == (reason, False)
+    assert diff(make(), make()).verdict == "unknown"
+
+
+CUBE = np.arange(9000 * 2 * 3).reshape(9000, 2, 3)
+RECORDS = np.array([(1, "é", 2.5), (2, "b", np.nan)], [("a", ">i2"), ("ü", "U3"), ("c", "f4")])
+ARRAYS = {
+    "vector": np.linspace(0, 1, 20_000),
+    "cube": CUBE,
+    "fortran": np.asfortranarray(CUBE),
+    "strided": CUBE[::3, ::-1, 1:],
+    "reversed": CUBE[::-1, 0],
+    "broadcast": np.broadcast_to(np.arange(3.0), (4, 3)),
+    "big-endian": CUBE[:, 0].astype(">u8"),
+    "records": RECORDS,
+    "times": np.array(["2020-01-01T01", "NaT"], "M8[h]"),
+    "scalar": np.array(True),
+    "empty": np.zeros((0, 2)),
+}
+
+
+@pytest.mark.parametrize("name", ARRAYS)
+def test_an_array_equals_its_npy_file(tmp_path, name):
+    np.save(path := tmp_path / "a.npy", ARRAYS[name])
+    assert fingerprint(ARRAYS[name]) == fingerprint(path)
+    assert_same(path, ARRAYS[name])
+
+
+def test_the_order_of_an_arrays_rows_counts():
+    assert diff(CUBE, CUBE[::-1]).to_dict()["reordered"] is True
+
+
+def test_masks_objects_and_views_of_fields():
+    assert_same(
+        np.ma.array([[1, 2]], mask=[[0, 1]]), pa.table({"0": [1], "1": pa.nulls(1, "int64")})
+    )
+    assert_same(np.ma.array(CUBE[:5]), CUBE[:5])
+    assert_same(np.array(["a", "b"], object), np.array(["a", "b"]))
+    assert_same(np.array(["a", "b"], np.dtypes.StringDType()), np.array(["a", "b"]))
+    assert_same(RECORDS[["c", "a"]], RECORDS[["a", "c"]])
