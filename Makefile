@@ -2,7 +2,7 @@ VENV := .venv
 PYTHON := $(VENV)/bin/python
 BUILD := build/release
 
-.PHONY: build test demo bench lint format fuzz clean
+.PHONY: build test demo bench lint format asan tsan fuzz clean
 
 # Through pip, so that what is tested is what a user installs. The build folder is kept.
 build: $(VENV)/.ready
@@ -28,10 +28,17 @@ format: $(VENV)/.ready
 	tools/install-packages lint
 	$(PYTHON) tools/lint.py --fix
 
+# The tests, under ASan and UBSan or under ThreadSanitizer.
+asan tsan: build $(VENV)/lineage/.ready
+	tools/install-packages fuzz
+	cmake --preset $@
+	cmake --build --preset $@
+	tools/sanitize $@
+
 FUZZ_SECONDS ?= 600
 fuzz: $(VENV)/.ready
 	tools/install-packages fuzz
-	cmake --preset fuzz
+	cmake --preset asan
 	cmake --build --preset fuzz
 	$(PYTHON) tools/fuzz.py $(FUZZ_SECONDS)
 

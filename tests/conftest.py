@@ -115,6 +115,12 @@ def pw(tmp_path):
 
 
 @pytest.fixture
+def real_memory():
+    if os.environ.get("PIPEWHY_SANITIZED"):
+        pytest.skip("under a sanitizer, memory is neither limited nor what it would be")
+
+
+@pytest.fixture
 def shared():
     folder = ROOT.parent / "shared"
     if not (folder / "accept.py").exists():

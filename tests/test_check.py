@@ -41,9 +41,12 @@ def test_the_gate(pw, settings, content, status, retention):
     assert (reply.status, reply.out + reply.err == "") == (status, status == 0), reply.out
 
 
-@pytest.mark.parametrize(("retention", "status"), [("dataset", 4), ("record", 1), ("value", 1)])
-def test_a_rewrite_beside_an_append_never_passes(pw, retention, status):
-    baseline(pw, retention=retention)
+@pytest.mark.parametrize(
+    ("retention", "sketch", "status"),
+    [("dataset", 0, 4), ("dataset", 4096, 1), ("record", 0, 1), ("value", 0, 1)],
+)
+def test_a_rewrite_beside_an_append_never_passes(pw, retention, sketch, status):
+    baseline(pw, f"sketch_bytes = {sketch}", retention=retention)
     assert check(pw, APPENDED.replace("2.0", "9"), "--allow", "append").status == status
 
 

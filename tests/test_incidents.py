@@ -244,7 +244,7 @@ def test_log_finds_the_first_capture_in_which_a_column_or_key_changed(pw):
     assert "No capture has" in pw("log", "a", "--key", "99").out
     pw.write("a.csv", EDITED)
     pw.scan("--retain", "dataset")
-    assert events("--key", "1") == events("--column", "w") == [(6, "unknown")]
+    assert (events("--key", "1"), events("--column", "w")) == ([(6, "unknown")], [])
 
 
 def test_a_typed_key_can_be_traced(pw):

@@ -87,7 +87,7 @@ def test_ctrl_c_ends_a_wait_for_standard_input(pw, pause):
     assert (scan.wait(30), list(pw.folder.iterdir())) == (130, [])
 
 
-def test_the_worker_has_a_deadline_and_a_memory_limit(pw, slow_parquet):
+def test_the_worker_has_a_deadline_and_a_memory_limit(pw, slow_parquet, real_memory):
     assert pw.failure(slow_parquet, "--max", "timeout_ms=50")["reason"] == "WORKER_TIMEOUT"
     hungry = pw.parquet(
         "t.parquet", {"v": ["x" * (100 << 20)]}, compression="zstd", write_statistics=False

@@ -41,7 +41,7 @@ def test_any_mix_tells_what_its_poorer_side_can(pw, older, newer):
 
     reply = pw.diff(old, side(newer, NEW, "b.csv"), "-k", "id")
     assert (reply.status, reply.json["verdict"]) == (1, "different")
-    assert reply.counts == (UNKNOWN if "dataset" in (older, newer) else (1, 1, 1))
+    assert reply.counts == (1, 1, 1)
     if {older, newer} <= {"value", "file"}:
         assert (reply.json["columns"], reply.json["unknowns"]) == (
             [{"name": "price", "changed": 1}],

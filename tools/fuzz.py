@@ -14,7 +14,9 @@ from typing import Any
 import fastavro
 import numpy as np
 
-BUILD = Path(__file__).resolve().parent.parent / "build/fuzz"
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / "build/asan"
+FIXTURE = ROOT / "tests/fixtures/release-1"
 
 
 def csv_seeds() -> Iterator[bytes]:
@@ -64,7 +66,28 @@ def npy_seeds() -> Iterator[bytes]:
             yield out.getvalue()
 
 
-SEEDS = {"csv": csv_seeds, "json": json_seeds, "avro": avro_seeds, "npy": npy_seeds}
+def manifest_seeds() -> Iterator[bytes]:
+    return (path.read_bytes() for path in FIXTURE.glob("store/**/*.json"))
+
+
+def sketch_seeds() -> Iterator[bytes]:
+    return (path.read_bytes() for path in FIXTURE.rglob("*.sketch"))
+
+
+def export_seeds() -> Iterator[bytes]:
+    """Without their checksums, which the target adds."""
+    return (path.read_bytes()[:-64] for path in FIXTURE.glob("*.pwsnap"))
+
+
+SEEDS = {
+    "csv": csv_seeds,
+    "json": json_seeds,
+    "avro": avro_seeds,
+    "npy": npy_seeds,
+    "manifest": manifest_seeds,
+    "sketch": sketch_seeds,
+    "export": export_seeds,
+}
 
 
 def fuzz(name: str, seconds: str) -> bool:

@@ -136,6 +136,11 @@ Channel ConnectToParent() {
 }
 
 void LimitMemory(std::uint64_t bytes) {
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+  bytes = RLIM_INFINITY;  // A sanitizer's shadow memory alone is terabytes.
+#endif
+#endif
   // RLIMIT_DATA counts writable memory. RLIMIT_AS would count address space that is only reserved.
   rlimit limit{};
   getrlimit(RLIMIT_DATA, &limit);

@@ -40,7 +40,7 @@ std::string Help(const CommandSyntax& command) {
     text += fmt::format("\n{}:\n", group.title);
     for (const Flag& flag : group.flags) {
       text +=
-          fmt::format("  {:<25}{}\n", Join(Split(flag.names, ',')) + ' ' + flag.value, flag.help);
+          fmt::format("  {:<26}{}\n", Join(Split(flag.names, ',')) + ' ' + flag.value, flag.help);
     }
   }
   return text + "\nExamples:\n" + command.examples;

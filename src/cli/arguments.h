@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/workspace.h"
+#include "model/upkeep.h"
 
 namespace pipewhy {
 
@@ -36,6 +37,8 @@ struct Arguments {
   std::vector<ReadOption> read_options;
   Sides<std::vector<ReadOption>> side_options;
   std::optional<Retention> retention;
+  std::optional<std::uint64_t> sketch_bytes;
+  PrunePolicy prune;
   std::optional<std::string> tag;
   std::optional<std::string> name;
   std::optional<std::uint64_t> limit;

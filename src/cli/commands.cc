@@ -22,6 +22,7 @@ ExitStatus Run(const Arguments& arguments) {
       {"diff", RunDiff},        {"init", RunInit},       {"scan", RunScan},
       {"log", RunLog},          {"show", RunShow},       {"tag", RunTag},
       {"check", RunCheck},      {"lineage", RunLineage}, {"incidents", RunInvestigation},
+      {"export", RunExport},    {"verify", RunVerify},   {"prune", RunPrune},
       {"why", RunInvestigation}};
   Invocation call(arguments);
   const ExitStatus status = kCommands.at(arguments.command)(call);

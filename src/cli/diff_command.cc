@@ -39,6 +39,7 @@ DiffRequest MakeRequest(const Invocation& call, const Workspace& workspace) {
 void NoteBesideRows(const Invocation& call, const DiffResult& result) {
   if (!result.schema.empty())
     call.Note("the schema changed too, which only the text and JSON reports show");
+  for (const Problem& unknown : result.unknowns) call.Note("unknown: " + unknown.detail);
   if (result.reordered == true) call.Note("the rows are in another order");
   for (const int side : kBothSides) {
     for (const auto& note : result.sides[side].reading.value_or(Reading()).notes)
@@ -51,19 +52,15 @@ void NoteBesideRows(const Invocation& call, const DiffResult& result) {
 ExitStatus RunDiff(Invocation& call) {
   const Arguments& arguments = call.arguments();
   const std::string& rows_to = arguments.rows_to;
-  if (!rows_to.empty() && (arguments.no_values || rows_to == arguments.output)) {
-    throw Error(Reason::kInvalidArgument, arguments.no_values
-                                              ? "--rows-to writes values, which --no-values forbids"
-                                              : "--rows-to and --output name the same file");
-  }
-  const RowFormat row_format = rows_to.empty() ? RowFormat::kCsv : RowFormatOf(rows_to);
-  const auto rows_file = rows_to.empty() ? nullptr : Invocation::OpenOutput(rows_to);
+  const auto rows_file = call.OpenRowsFile();
   const Workspace workspace = call.Open();
   const auto [result, rows] = Diff(workspace, MakeRequest(call, workspace));
   if (rows && rows_file) {
     workspace.resources.progress->Begin("Writing " + rows_to);
-    WriteRows(*rows, row_format, rows_file->file());
+    WriteRows(*rows, RowFormatOf(rows_to), rows_file->file());
     rows_file->Commit();
+  } else if (rows_file && result.verdict != Verdict::kUnknown) {
+    call.Note(rows_to + " was not written, because the rows that differ are not known");
   }
   if (arguments.format != ReportFormat::kCsv) {
     call.Print(result);

@@ -5,6 +5,8 @@
 #include <cstdio>
 
 #include "engine/diff.h"
+#include "engine/export.h"
+#include "report/rows.h"
 
 namespace pipewhy {
 
@@ -22,6 +24,18 @@ std::unique_ptr<OutputFile> Invocation::OpenOutput(const std::string& path) {
   }
 }
 
+std::unique_ptr<OutputFile> Invocation::OpenRowsFile() const {
+  const std::string& path = arguments_.rows_to;
+  if (path.empty()) return nullptr;
+  if (arguments_.no_values || path == arguments_.output) {
+    throw Error(Reason::kInvalidArgument, arguments_.no_values
+                                              ? "--rows-to writes values, which --no-values forbids"
+                                              : "--rows-to and --output name the same file");
+  }
+  RowFormatOf(path);
+  return OpenOutput(path);
+}
+
 std::optional<std::string> Invocation::Operand(std::size_t index) const {
   const auto& operands = arguments_.operands;
   return index < operands.size() ? std::optional(operands[index]) : std::nullopt;
@@ -36,6 +50,7 @@ Resources Invocation::resources() {
 Workspace Invocation::Open() {
   Workspace workspace(arguments_.config, arguments_.store, resources());
   ProtectWorkspace(workspace, {arguments_.output, arguments_.rows_to});
+  ProtectStore(workspace.store, {arguments_.output, arguments_.rows_to});
   return workspace;
 }
 

@@ -47,6 +47,8 @@ class Invocation {
 
   /// Before any work, so that a path that cannot be written is a mistake and wastes no time.
   static std::unique_ptr<OutputFile> OpenOutput(const std::string& path);
+  /// The file of --rows-to, or null.
+  std::unique_ptr<OutputFile> OpenRowsFile() const;
 
  private:
   const Arguments& arguments_;
@@ -63,6 +65,9 @@ ExitStatus RunScan(Invocation& call);
 ExitStatus RunLog(Invocation& call);
 ExitStatus RunShow(Invocation& call);
 ExitStatus RunTag(Invocation& call);
+ExitStatus RunExport(Invocation& call);
+ExitStatus RunVerify(Invocation& call);
+ExitStatus RunPrune(Invocation& call);
 ExitStatus RunCheck(Invocation& call);
 ExitStatus RunLineage(Invocation& call);
 /// Both `incidents` and `why`.

@@ -2,11 +2,13 @@
 
 #include "cli/invocation.h"
 #include "engine/diff.h"
+#include "engine/export.h"
 #include "engine/history.h"
 #include "engine/init.h"
 #include "engine/scan.h"
 #include "engine/trace.h"
 #include "report/json.h"
+#include "report/records.h"
 #include "report/text.h"
 
 namespace pipewhy {
@@ -24,6 +26,7 @@ ExitStatus RunScan(Invocation& call) {
                                                .name = arguments.name,
                                                .tag = arguments.tag,
                                                .retention = arguments.retention,
+                                               .sketch_bytes = arguments.sketch_bytes,
                                                .criteria = arguments.criteria,
                                                .read_options = arguments.read_options});
   call.Print(result);
@@ -43,11 +46,23 @@ ExitStatus RunLog(Invocation& call) {
     history.trace = TraceColumn(workspace, *source, *arguments.column);
   if (source && by_key) history.trace = TraceKey(workspace, *source, arguments.key_values);
   call.Print(history);
-  return kDone;
+  return history.unknowns.empty() ? kDone : kUnknown;
 }
 
 ExitStatus RunShow(Invocation& call) {
-  call.Print(Show(call.Open(), call.arguments().operands[0]));
+  const Arguments& arguments = call.arguments();
+  const auto rows_file = call.OpenRowsFile();
+  const Workspace workspace = call.Open();
+  const FolderLock pin = workspace.store.Pin();
+  const HistoryEntry entry = Show(workspace, arguments.operands[0]);
+  if (IsSnapshot(workspace, arguments.operands[0]))
+    ProtectInput(arguments.operands[0], {arguments.output});
+  if (rows_file) {
+    WriteRecords(RecordsOf(workspace, entry.snapshot), RowFormatOf(arguments.rows_to),
+                 rows_file->file());
+    rows_file->Commit();
+  }
+  call.Print(entry);
   return kDone;
 }
 

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "diff/compare.h"
-#include "diff/row_collector.h"
+#include "diff/hash_matcher.h"
 
 namespace pipewhy {
 namespace {
@@ -16,12 +16,15 @@ using Names = std::set<std::string>;
 /// were taken with, so a side that has values is hashed just as the other one was.
 class HashComparer {
  public:
-  HashComparer(const Sides<Operand>& operands, const DiffOptions& options, DiffResult& result)
+  HashComparer(const Sides<Operand>& operands, const DiffOptions& options, Comparison& comparison)
       : operands_(operands),
         options_(options),
-        result_(result),
+        result_(comparison.result),
+        differing_rows_(comparison.rows),
         basis_side_(operands.older.table ? 1 : 0),
-        basis_(*operands[basis_side_].snapshot) {}
+        basis_(*operands[basis_side_].snapshot),
+        keyed_(CanPair()),
+        matcher_(operands, options, keyed_) {}
 
   void Run() {
     const Operand& other = operands_[1 - basis_side_];
@@ -66,22 +69,19 @@ class HashComparer {
     return plan;
   }
 
-  void Load() {
-    const auto& criteria = options_.criteria;
-    const auto has_rows = [](const Operand& operand) {
-      return operand.table || operand.read_hashes;
+  /// Whether the key that is asked for is the one that both sides' hashes have.
+  bool CanPair() const {
+    const auto& key = options_.criteria.key;
+    const Operand& other = operands_[1 - basis_side_];
+    const auto matches = [&](const auto& typed) {
+      return MatchName(typed, basis_.plan.key).has_value();
     };
-    if (has_rows(operands_.older) && has_rows(operands_.newer)) {
-      const Operand& other = operands_[1 - basis_side_];
-      const auto matches = [&](const auto& typed) {
-        return MatchName(typed, basis_.plan.key).has_value();
-      };
-      keyed_join_ = !criteria.key.empty() && criteria.key.size() == basis_.plan.key.size() &&
-                    std::all_of(criteria.key.begin(), criteria.key.end(), matches) &&
-                    (other.table || KeyLabels(other.snapshot->plan) == KeyLabels(basis_.plan));
-      join_.emplace(keyed_join_, options_.memory_limit,
-                    options_.show_values ? options_.samples : 0);
-    }
+    return !key.empty() && key.size() == basis_.plan.key.size() &&
+           std::all_of(key.begin(), key.end(), matches) &&
+           (other.table || KeyLabels(other.snapshot->plan) == KeyLabels(basis_.plan));
+  }
+
+  void Load() {
     for (const int side : kBothSides) {
       const Operand& operand = operands_[side];
       if (!operand.table) {
@@ -91,8 +91,7 @@ class HashComparer {
         continue;
       }
       plans_[side] = PlanLikeBasis(operand.table->Preview(nullptr).schema);
-      HashedTable hashed =
-          operand.table->Hash(plans_[side], join_ ? join_->SinkFor(side) : HashSink());
+      HashedTable hashed = operand.table->Hash(plans_[side], matcher_.SinkFor(side));
       schemas_[side] = std::move(hashed.description.schema);
       result_.sides[side].reading = std::move(hashed.description.reading);
       digests_[side] = std::move(hashed.digest);
@@ -168,24 +167,34 @@ class HashComparer {
     } else if (alignment_.key.empty()) {
       result_.rows.changed = 0;
     }
-    if (!join_ || !(exact || result_.rows.added)) return;
+    if (!exact && !result_.rows.added) return;
 
-    for (const int side : kBothSides) {
-      if (!operands_[side].table) operands_[side].read_hashes(join_->SinkFor(side));
-    }
-    Matching matching = join_->Finish(options_.threads);
-    const auto [removed, added] = matching.unpaired_count;
-    const bool paired_as_asked = keyed_join_ == !alignment_.key.empty();
+    counted_ = matcher_.Match(digests_);
+    const std::uint64_t changed = matcher_.changed();
+    const auto [removed, added] = matcher_.unmatched();
     // Rows that only came, or only went, pair under no key.
-    if (!result_.rows.added &&
-        (paired_as_asked || (!keyed_join_ && (added == 0 || removed == 0)))) {
-      SetCounts(added, removed, matching.changed_count);
+    if (counted_ && !result_.rows.added &&
+        (keyed_ == !alignment_.key.empty() || (!keyed_ && (added == 0 || removed == 0)))) {
+      SetCounts(added - changed, removed - changed, changed);
     }
-    if (!result_.rows.added) return;
-    RowCollector rows(alignment_, options_.memory_limit);
-    rows.Collect(operands_, matching, options_.samples);
-    AddSamples(rows, alignment_, matching, options_, result_);
-    if (!keyed_join_) result_.duplicates = {};
+    if (!result_.rows.added) {
+      result_.unmatched_at_least = {removed, added};
+      return;
+    }
+    matcher_.AddDuplicateKeys(alignment_, result_);
+    CollectRows();
+  }
+
+  void CollectRows() {
+    const int side = 1 - basis_side_;
+    const std::uint64_t most = options_.keep_rows ? UINT64_MAX : options_.samples;
+    if (!operands_[side].table || most == 0) return;
+    const auto rows = std::make_shared<LoneRows>(
+        alignment_, *operands_[side].table, side,
+        matcher_.unmatched()[side] > 0 ? matcher_.Positions(side, plans_[side]) : LonePositions(),
+        most, options_.memory_limit);
+    result_.samples = rows->Samples(options_);
+    if (options_.keep_rows) differing_rows_ = rows;
   }
 
   void Conclude() {
@@ -222,12 +231,8 @@ class HashComparer {
       }
       return Join(names, " and ");
     };
-    if (!result_.rows.added && !join_ && equal_proves_ && unequal_proves_) {
-      result_.unknowns.push_back(
-          {Reason::kRecordsNotRetained,
-           fmt::format("which rows differ, and how many: no row hashes were kept for {}",
-                       lacking(true)),
-           "Scan with --retain record for exact counts, or with --retain value for the rows."});
+    if (!result_.rows.added && !counted_ && equal_proves_ && unequal_proves_) {
+      result_.unknowns.push_back(BeyondSketch(lacking(true)));
     } else if (!result_.rows.added || result_.verdict == Verdict::kUnknown) {
       result_.unknowns.push_back(
           {Reason::kValuesNotRetained,
@@ -242,19 +247,39 @@ class HashComparer {
           {Reason::kValuesNotRetained,
            fmt::format("which cells changed: no values were kept for {}", lacking(false)),
            retain_value});
+    } else if (differing_rows_ && matcher_.unmatched()[basis_side_] > 0) {
+      result_.unknowns.push_back(
+          {Reason::kValuesNotRetained,
+           fmt::format("the rows that only {} has: no values were kept for it", lacking(false)),
+           retain_value});
     }
+  }
+
+  Problem BeyondSketch(const std::string& names) const {
+    const std::uint64_t bytes = matcher_.sketch_bytes();
+    const std::string why =
+        bytes == 0 ? ""
+                   : fmt::format(", and a sketch of {} KiB tells about {} rows at most",
+                                 bytes >> 10, Grouped(Sketch(bytes).capacity()));
+    return {Reason::kRecordsNotRetained,
+            fmt::format("which rows differ, and how many: no row hashes were kept for {}{}", names,
+                        why),
+            "Scan with --retain record or a larger --sketch-bytes for exact counts, or with "
+            "--retain value for the rows."};
   }
 
   const Sides<Operand>& operands_;
   const DiffOptions& options_;
   DiffResult& result_;
+  std::shared_ptr<DifferingRows>& differing_rows_;
   int basis_side_;  // One that has no values.
   const Snapshot& basis_;
   Sides<HashPlan> plans_;
   Sides<Schema> schemas_;
   Sides<Digest> digests_;
-  std::optional<RowJoin> join_;
-  bool keyed_join_ = false;
+  bool keyed_;
+  HashMatcher matcher_;
+  bool counted_ = false;  // The matcher has found every row that differs.
   Alignment alignment_;
   bool equal_proves_ = true;    // Rows with equal hashes are equal as asked.
   bool unequal_proves_ = true;  // Rows with different hashes differ as asked.
@@ -264,7 +289,7 @@ class HashComparer {
 
 void CompareHashes(const Sides<Operand>& operands, const DiffOptions& options,
                    Comparison& comparison) {
-  HashComparer(operands, options, comparison.result).Run();
+  HashComparer(operands, options, comparison).Run();
 }
 
 }  // namespace pipewhy

@@ -55,8 +55,26 @@ void ProveAppend(const Sides<Operand>& operands, DiffResult& diff) {
   if (diff.ordered) diff.reordered = false;
 }
 
+/// The positions of the table's rows that are not the baseline's, once it is known to have them
+/// all.
+RowSet AppendedRows(const Sides<Operand>& operands, DiffOptions options, const DiffResult& diff) {
+  RowSet appended(diff.rows.newer.value_or(0));
+  if (StartsWithBaseline(operands, diff)) {
+    for (std::uint64_t row = diff.rows.older.value_or(0); row < diff.rows.newer; ++row)
+      appended.Insert(row);
+    return appended;
+  }
+  options.keep_rows = true;
+  const auto [result, rows] = Compare(operands, options);
+  if (!rows) throw Error(result.unknowns.at(0));
+  rows->ForEach([&](const RowBlock& block) {
+    for (const std::uint64_t row : block.positions.newer) appended.Insert(row);
+  });
+  return appended;
+}
+
 /// Counts repeated keys, or without a key, repeated rows. Where the baseline kept no rows, they
-/// have been shown to be the first ones of the table.
+/// are taken from the table.
 Sides<DuplicateCounts> CountRepeats(const Sides<Operand>& operands, const DiffOptions& options,
                                     const DiffResult& diff) {
   RowJoin join(true, options.memory_limit, 0);
@@ -65,11 +83,16 @@ Sides<DuplicateCounts> CountRepeats(const Sides<Operand>& operands, const DiffOp
   const bool stored = !older.table && older.read_hashes && older.snapshot->plan.key == diff.key;
   if (older.table) older.table->Hash(plan, join.SinkFor(0));
   if (stored) older.read_hashes(join.SinkFor(0));
-  std::uint64_t room = older.table || stored ? 0 : diff.rows.older.value_or(0);
+  const auto appended =
+      older.table || stored ? std::nullopt : std::optional(AppendedRows(operands, options, diff));
+  std::uint64_t position = 0;
   operands.newer.table->Hash(plan, [&](std::span<const RowHash> rows) {
-    const auto earlier = rows.first(std::min<std::uint64_t>(room, rows.size()));
-    room -= earlier.size();
-    join.SinkFor(0)(earlier);
+    if (appended) {
+      std::vector<RowHash> earlier;
+      std::ranges::copy_if(rows, std::back_inserter(earlier),
+                           [&](const RowHash& /*row*/) { return !appended->Contains(position++); });
+      join.SinkFor(0)(earlier);
+    }
     join.SinkFor(1)(rows);
   });
   return join.Finish(options.threads).duplicates;
@@ -117,6 +140,7 @@ CheckResult Check(const Workspace& workspace, const CheckRequest& request) {
     throw Error(Reason::kInvalidArgument, fmt::format("there is no source '{}'", name),
                 Suggest(name, config.SourceNames()));
   }
+  const FolderLock pin = workspace.store.Pin();
   const Moment baseline(workspace, request.against, true);
   if (baseline.is_home())
     throw Error(Reason::kInvalidArgument,

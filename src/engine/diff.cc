@@ -7,6 +7,7 @@
 #include "engine/stored_table.h"
 #include "engine/tables.h"
 #include "explain/explain.h"
+#include "store/export.h"
 #include "store/refs.h"
 
 namespace pipewhy {
@@ -17,11 +18,15 @@ struct Side {
   std::string source;
 };
 
-Side OpenSnapshot(const Workspace& workspace, const std::string& name) {
+Side Opened(const Operand& operand) {
+  return {operand, operand.snapshot ? operand.snapshot->source : ""};
+}
+
+Side OpenSnapshot(const Workspace& workspace, const std::string& name, FolderLock& pin) {
   try {
-    Snapshot snapshot = ResolveSnapshot(workspace.store, name);
-    std::string source = snapshot.source;
-    return {SnapshotOperand(std::move(snapshot), name, workspace), std::move(source)};
+    if (IsExport(name)) return Opened(ExportedOperand(name));
+    if (!pin) pin = workspace.store.Pin();
+    return Opened(SnapshotOperand(ResolveSnapshot(workspace.store, name), name, workspace));
   } catch (const Error& error) {
     if (!error.LeavesUnknown()) throw;
     return {{.name = name, .failure = error.problem()}};
@@ -63,8 +68,8 @@ DiffOptions OptionsFor(const Workspace& workspace, const std::vector<std::string
 }  // namespace
 
 bool IsSnapshot(const Workspace& workspace, const std::string& operand) {
-  return workspace.config.Find(operand) == nullptr && !IdentityOf(operand) &&
-         NamesSnapshot(workspace.store, operand);
+  if (workspace.config.Find(operand) != nullptr || IsHubPath(operand)) return false;
+  return IdentityOf(operand) ? IsExport(operand) : NamesSnapshot(workspace.store, operand);
 }
 
 void ProtectInput(const std::string& input, const std::vector<std::string>& outputs) {
@@ -89,6 +94,8 @@ Comparison Diff(const Workspace& workspace, const DiffRequest& request) {
   if (request.operands == Sides<std::string>{"-", "-"}) {
     throw Error(Reason::kInvalidArgument, "only one side can be standard input");
   }
+  // Only if a snapshot is read, so that a long diff of two files holds up no prune.
+  FolderLock pin;
   Sides<Operand> operands;
   std::vector<std::string> configured;
   // A snapshot first, because it may say how to read the file.
@@ -97,19 +104,26 @@ Comparison Diff(const Workspace& workspace, const DiffRequest& request) {
                             : kBothSides) {
     const std::string& name = request.operands[side];
     const auto& given = request.opened[side];
-    Side opened = given ? Side{*given, given->snapshot ? given->snapshot->source : ""}
-                  : IsSnapshot(workspace, name)
-                      ? OpenSnapshot(workspace, name)
-                      : OpenSource(workspace, request, side, operands[1 - side].snapshot.get());
+    Side opened;
+    if (given) {
+      if (given->snapshot && !pin) pin = workspace.store.Pin();
+      opened = Opened(*given);
+    } else if (IsSnapshot(workspace, name)) {
+      if (IdentityOf(name)) ProtectInput(name, request.outputs);
+      opened = OpenSnapshot(workspace, name, pin);
+    } else {
+      opened = OpenSource(workspace, request, side, operands[1 - side].snapshot.get());
+    }
     if (workspace.config.Find(opened.source) != nullptr) configured.push_back(opened.source);
     operands[side] = std::move(opened.operand);
-    if (request.options.keep_rows && !request.rows_optional && !operands[side].table &&
-        !operands[side].failure) {
-      throw Error(
-          Reason::kInvalidArgument,
-          fmt::format("{} retains no values, so rows cannot be written", operands[side].name),
-          "Scan with --retain value, or ask for text or JSON.");
-    }
+  }
+  const auto lacks_values = [](const Operand& operand) {
+    return !operand.table && !operand.failure;
+  };
+  if (request.options.keep_rows && !request.rows_optional && lacks_values(operands.older) &&
+      lacks_values(operands.newer)) {
+    throw Error(Reason::kInvalidArgument, "neither side retains values, so rows cannot be written",
+                "Scan with --retain value, or ask for text or JSON.");
   }
   return CompareAndExplain(operands, OptionsFor(workspace, configured, request.options));
 }

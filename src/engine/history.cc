@@ -2,17 +2,35 @@
 
 #include <map>
 
-#include "base/interrupt.h"
 #include "diff/compare.h"
+#include "engine/stored_table.h"
+#include "store/export.h"
 #include "store/refs.h"
+#include "store/scan_index.h"
 
 namespace pipewhy {
 namespace {
 
-std::map<std::string, std::vector<std::string>> TagsById(const Workspace& workspace) {
+/// Nothing if the file cannot be read, which must not hide the rest of the history.
+template <typename Load>
+auto Tolerating(std::vector<Problem>& unknowns, Load load) -> std::optional<decltype(load())> {
+  try {
+    return load();
+  } catch (const Error& error) {
+    if (!error.LeavesUnknown()) throw;
+    unknowns.push_back(error.problem());
+    return std::nullopt;
+  }
+}
+
+std::map<std::string, std::vector<std::string>> TagsById(const Store& store,
+                                                         std::vector<Problem>& unknowns) {
   std::map<std::string, std::vector<std::string>> tags;
-  for (const TagListing& tag : ListTags(workspace)) {
-    for (const auto& [source, id] : tag.snapshots) tags[id].push_back(tag.name);
+  for (const auto& name : store.TagNames()) {
+    const auto tag =
+        Tolerating(unknowns, [&] { return store.LoadTag(name).value_or(TagRecord()); });
+    if (!tag) continue;
+    for (const auto& [source, id] : tag->snapshots) tags[id].push_back(name);
   }
   return tags;
 }
@@ -27,44 +45,78 @@ std::optional<bool> Changed(const Snapshot& older, const Snapshot& newer) {
                                       : std::optional(verdict == Verdict::kDifferent);
 }
 
+class LogReader {
+ public:
+  LogReader(const Store& store, std::optional<std::string> source, std::uint64_t limit)
+      : store_(store),
+        source_(std::move(source)),
+        limit_(limit),
+        tags_(TagsById(store, history_.unknowns)) {}
+
+  History Run() {
+    // How far beyond the last entry to look for the snapshot before each.
+    constexpr int kScansBeyond = 100;
+    int beyond = 0;
+    WalkScans(
+        store_, [&](const std::string& name) { return IsWanted(name); },
+        [&](std::uint64_t scan) {
+          Read(scan);
+          return !history_.more || (!awaiting_.empty() && beyond++ < kScansBeyond);
+        });
+    return std::move(history_);
+  }
+
+ private:
+  bool IsWanted(const std::string& name) const { return !source_ || name == *source_; }
+
+  void Read(std::uint64_t scan) {
+    const auto ids = Tolerating(history_.unknowns, [&] { return store_.LoadScan(scan); });
+    if (!ids) return awaiting_.clear();
+    for (const auto& [name, id] : *ids) {
+      if (IsWanted(name)) Add(scan, name, id);
+    }
+  }
+
+  void Add(std::uint64_t scan, const std::string& name, const std::string& id) {
+    history_.more = history_.entries.size() == limit_;
+    const auto later = awaiting_.find(name);
+    if (history_.more && later == awaiting_.end()) return;
+    auto snapshot = Tolerating(history_.unknowns, [&] { return store_.Load(id); });
+    if (later != awaiting_.end() && (!snapshot || snapshot->complete())) {
+      HistoryEntry& entry = history_.entries[later->second];
+      if (snapshot) entry.changed = Changed(*snapshot, entry.snapshot);
+      awaiting_.erase(later);
+    }
+    if (history_.more || !snapshot) return;
+    if (snapshot->complete()) awaiting_[name] = history_.entries.size();
+    history_.entries.push_back({*std::move(snapshot), scan, tags_[id]});
+  }
+
+  const Store& store_;
+  std::optional<std::string> source_;
+  std::uint64_t limit_;
+  History history_;
+  std::map<std::string, std::vector<std::string>> tags_;
+  /// By source, the entry that needs the one before it.
+  std::map<std::string, std::size_t> awaiting_;
+};
+
 }  // namespace
 
 History Log(const Workspace& workspace, const std::optional<std::string>& source,
             std::uint64_t limit) {
-  // How far beyond the last entry to look for the snapshot before each.
-  constexpr int kScansBeyond = 100;
   const Store& store = workspace.store;
-  const auto only = source ? std::optional(ResolveSource(store, *source)) : std::nullopt;
-  auto tags = TagsById(workspace);
-  History history;
-  std::map<std::string, std::size_t>
-      awaiting;  // By source, the entry that needs the one before it.
-  int beyond = 0;
-  for (const std::uint64_t scan : store.ScanNumbers()) {
-    CheckInterrupt();
-    if (history.more && (awaiting.empty() || ++beyond > kScansBeyond)) break;
-    for (const auto& [name, id] : store.LoadScan(scan)) {
-      if (only && name != *only) continue;
-      history.more = history.entries.size() == limit;
-      const auto later = awaiting.find(name);
-      if (history.more && later == awaiting.end()) continue;
-      Snapshot snapshot = store.Load(id);
-      if (snapshot.complete() && later != awaiting.end()) {
-        HistoryEntry& entry = history.entries[later->second];
-        entry.changed = Changed(snapshot, entry.snapshot);
-        awaiting.erase(later);
-      }
-      if (history.more) continue;
-      if (snapshot.complete()) awaiting[name] = history.entries.size();
-      history.entries.push_back({std::move(snapshot), scan, tags[id]});
-    }
-  }
-  return history;
+  const FolderLock pin = store.Pin();
+  return LogReader(store, source ? std::optional(ResolveSource(store, *source)) : source, limit)
+      .Run();
 }
 
 HistoryEntry Show(const Workspace& workspace, const std::string& snapshot) {
+  if (IsExport(snapshot)) return {*ExportedOperand(snapshot).snapshot};
+  const FolderLock pin = workspace.store.Pin();
   HistoryEntry entry{ResolveSnapshot(workspace.store, snapshot)};
-  entry.tags = TagsById(workspace)[entry.snapshot.id];
+  std::vector<Problem> unread_tags;  // `log` and `verify` report them.
+  entry.tags = TagsById(workspace.store, unread_tags)[entry.snapshot.id];
   return entry;
 }
 
@@ -79,8 +131,9 @@ std::vector<TagListing> ListTags(const Workspace& workspace) {
 TagListing SetTag(const Workspace& workspace, const std::string& name, const std::string& target) {
   CheckTagName(name);
   const Store& store = workspace.store;
+  const FolderLock pin = store.Pin();
   std::vector<Snapshot> snapshots;
-  if (StepsBack(target) || store.LoadTag(target)) {
+  if (StepsBack(target) || store.HasTag(target)) {
     for (const auto& [source, id] : ResolveRef(store, target)) snapshots.push_back(store.Load(id));
   } else {
     snapshots.push_back(ResolveSnapshot(store, target));
@@ -91,7 +144,10 @@ TagListing SetTag(const Workspace& workspace, const std::string& name, const std
 
 TagListing DeleteTag(const Workspace& workspace, const std::string& name) {
   CheckTagName(name);
-  TagListing tag{name, ResolveRef(workspace.store, name)};
+  std::vector<Problem> damage;  // Deleting is the way to be rid of a damaged tag.
+  TagListing tag{name, Tolerating(damage, [&] {
+                         return ResolveRef(workspace.store, name);
+                       }).value_or(SnapshotIds())};
   workspace.store.DeleteTag(name);
   return tag;
 }

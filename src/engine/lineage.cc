@@ -106,6 +106,7 @@ LineageView ShowLineage(const Workspace& workspace, const std::optional<std::str
                         const std::optional<std::string>& ref) {
   LineageGraph graph =
       ref ? LineageGraph() : Combine(Declared(workspace.config), LoadImported(workspace.store));
+  const FolderLock pin = workspace.store.Pin();
   SnapshotIds saved;
   if (graph.empty()) saved = ResolveRef(workspace.store, ref.value_or("latest"));
   for (const auto& [name, id] : saved) graph[name] = workspace.store.Load(id).lineage;
@@ -121,8 +122,9 @@ ImportResult ImportLineage(const Workspace& workspace, const std::vector<std::st
                            bool replace) {
   ImportResult result;
   const Store& store = workspace.store;
-  const Staging staging(store.root());  // So that a failed import into no store leaves none.
-  const File lock = store.Lock();
+  const Staging staging(store.root(),
+                        store.files());  // So that a failed import into no store leaves none.
+  const FolderLock lock = store.Lock();
   Imported imported = replace ? Imported() : LoadImported(store);
   for (const auto& path : paths) {
     std::string where = path;

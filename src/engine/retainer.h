@@ -1,15 +1,19 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 
 #include "base/pipeline.h"
+#include "model/batch.h"
 #include "model/snapshot.h"
-#include "store/segments.h"
 
 namespace pipewhy {
+
+class SegmentWriter;
+class Sketch;
 
 /// What a capture keeps beside its digests. It is a plain value, so that it can go to the worker.
 struct RetainOptions {
@@ -28,16 +32,22 @@ struct RetainOptions {
 class Retainer {
  public:
   Retainer(const RetainOptions& options, const HashPlan& plan);
+  ~Retainer();
 
   /// Any thread may call it. The steps must run in row order, while `hashes` is still there.
   /// `batch` may be null unless values are retained.
   Step Add(const Batch& batch, std::span<const RowHash> hashes);
+  /// For rows that do not go through Add. It does nothing if row hashes are retained.
+  void AddSketch(const Sketch& part);
   Retained Finish();
 
  private:
-  Retention retention_;
-  HashWriter hashes_;
-  ValueWriter values_;
+  class ThreadSketches;
+
+  std::string folder_;
+  std::uint64_t sketch_bytes_;
+  std::unique_ptr<ThreadSketches> sketches_;
+  std::unique_ptr<SegmentWriter> segments_;
 };
 
 }  // namespace pipewhy

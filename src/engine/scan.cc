@@ -13,6 +13,7 @@
 #include "engine/lineage.h"
 #include "engine/stored_table.h"
 #include "engine/tables.h"
+#include "fingerprint/backend.h"
 #include "model/temporal.h"
 #include "store/refs.h"
 
@@ -42,6 +43,7 @@ Snapshot Capture(const Workspace& workspace, const SourceConfig& source, const G
                     .lineage = source.lineage,
                     .retention = source.retention.value_or(Retention::kDataset),
                     .backend = workspace.resources.backend,
+                    .qualification = ChooseBackend(workspace.resources.backend).Qualification(),
                     .plan = {.profile = source.criteria.profile.value_or(Profile::kStrict)}};
   if (given != nullptr) snapshot.schema_descriptor = given->descriptor;
   if (source.spec.schema) snapshot.schema_descriptor = source.spec.schema->Descriptor();
@@ -165,8 +167,7 @@ ScanResult Scan(const Workspace& workspace, const ScanRequest& request) {
     if (request.sketch_bytes) source.sketch_bytes = request.sketch_bytes;
     result.snapshots.push_back(Capture(workspace, source, given, staging));
   }
-  result.number = workspace.store.Commit(staging, result.snapshots);
-  if (request.tag) workspace.store.SetTag(*request.tag, result.snapshots);
+  result.number = workspace.store.Commit(staging, result.snapshots, request.tag);
   return result;
 }
 

@@ -1,10 +1,13 @@
 #include "engine/stored_table.h"
 
+#include <arrow/record_batch.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "engine/pass.h"
+#include "store/export.h"
 #include "store/segments.h"
 
 namespace pipewhy {
@@ -22,11 +25,8 @@ class StoredTable final : public Table {
 
   Description Preview(Batch* first_batch) override {
     const auto& segments = snapshot_->retained.values;
-    if (first_batch != nullptr && !segments.empty()) {
-      ReadValues(store_, segments.front(), [&](const Batch& batch) {
-        if (!*first_batch) *first_batch = batch;
-      });
-    }
+    if (first_batch != nullptr && !segments.empty())
+      *first_batch = ReadValues(store_, segments.front());
     return snapshot_->description;
   }
 
@@ -35,17 +35,23 @@ class StoredTable final : public Table {
       if (sink) ReadHashes(store_, *snapshot_, sink);
       return {snapshot_->description, snapshot_->digest};
     }
-    PassResult result = Run({.plan = plan, .send_hashes = sink != nullptr}, {.hashes = sink});
+    const auto read = [&](const BatchProcessor& process) {
+      ForEachSegment([&](const StoredObject& segment, std::uint64_t /*first*/, const Yield& yield) {
+        yield(process(ReadValues(store_, segment)));
+      });
+      return snapshot_->description;
+    };
+    PassResult result =
+        RunPass(read, {.plan = plan, .backend = resources_.backend, .send_hashes = sink != nullptr},
+                {.hashes = sink});
     return {std::move(result.description), std::move(result.digest)};
   }
 
-  void Fetch(const RowSet& rows, const RowSink& sink) override {
-    Run({.send_rows = true}, {.rows = sink, .selection = &rows});
-  }
+  void Fetch(const RowSet& rows, const RowSink& sink) override { Select(rows, std::nullopt, sink); }
 
   void FetchColumns(const RowSet& rows, const std::vector<std::string>& columns,
                     const RowSink& sink) override {
-    Run({.send_rows = true, .columns = columns}, {.rows = sink, .selection = &rows});
+    Select(rows, columns, sink);
   }
 
  private:
@@ -58,26 +64,36 @@ class StoredTable final : public Table {
            });
   }
 
-  PassResult Run(Pass pass, const PassSinks& sinks) const {
-    pass.backend = resources_.backend;
-    return RunPass([&](const BatchProcessor& process) { return Read(process); }, pass, sinks);
+  /// Reads only the segments that have some of the rows.
+  void Select(const RowSet& rows, const std::optional<std::vector<std::string>>& columns,
+              const RowSink& sink) const {
+    ForEachSegment([&](const StoredObject& segment, std::uint64_t first, const Yield& yield) {
+      const auto wanted = rows.Within(first, segment.rows);
+      if (wanted.empty()) return;
+      Batch batch = ReadValues(store_, segment, columns);
+      if (wanted.size() < segment.rows) batch = TakeRows(batch, wanted);
+      yield({[&sink, batch] { sink(batch); }, BytesIn(*batch)});
+    });
   }
 
-  Description Read(const BatchProcessor& process) const {
+  /// `work` is given the position of the segment's first row.
+  void ForEachSegment(
+      const std::function<void(const StoredObject&, std::uint64_t, const Yield&)>& work) const {
     const auto& segments = snapshot_->retained.values;
     Progress* const progress = resources_.progress;
     std::uint64_t bytes = 0;
     for (const StoredObject& segment : segments) bytes += segment.bytes;
     if (progress != nullptr) progress->Begin("Reading " + name_, bytes);
     auto next = segments.begin();
+    std::uint64_t rows = 0;
     RunPipeline(segments.size() > 1 ? resources_.threads : 1, [&]() -> Task {
       if (next == segments.end()) return {};
-      return [&, segment = *next++](const Yield& yield) {
-        ReadValues(store_, segment, [&](const Batch& batch) { yield(process(batch)); });
-        if (progress != nullptr) progress->Advance(segment.bytes);
+      const std::uint64_t first = std::exchange(rows, rows + next->rows);
+      return [&, segment = next++, first](const Yield& yield) {
+        work(*segment, first, yield);
+        if (progress != nullptr) progress->Advance(segment->bytes);
       };
     });
-    return snapshot_->description;
   }
 
   std::shared_ptr<const Snapshot> snapshot_;
@@ -86,14 +102,40 @@ class StoredTable final : public Table {
   Resources resources_;
 };
 
+Operand ManifestOperand(Snapshot snapshot, const std::string& name) {
+  const auto shared = std::make_shared<const Snapshot>(std::move(snapshot));
+  Operand operand{.name = name,
+                  .failure = shared->failure,
+                  .snapshot = shared,
+                  .masked = shared->description.masked};
+  if (operand.failure)
+    operand.failure->detail = fmt::format("{} is unavailable: {}", name, operand.failure->detail);
+  return operand;
+}
+
 }  // namespace
 
+Operand ExportedOperand(const std::string& path) {
+  auto [snapshot, sketch] = ParseExport(ReadWholeFile(path), path);
+  Operand operand = ManifestOperand(std::move(snapshot), path);
+  if (!sketch.empty()) operand.read_sketch = [bytes = std::move(sketch)] { return bytes; };
+  return operand;
+}
+
 Operand SnapshotOperand(Snapshot snapshot, const std::string& name, const Workspace& workspace) {
-  const auto shared = std::make_shared<const Snapshot>(std::move(snapshot));
-  Operand operand{.name = name, .failure = shared->failure, .snapshot = shared};
-  if (operand.failure) {
-    operand.failure->detail = fmt::format("{} is unavailable: {}", name, operand.failure->detail);
-    return operand;
+  Operand operand = ManifestOperand(std::move(snapshot), name);
+  if (operand.failure) return operand;
+  const auto& shared = operand.snapshot;
+  if (const SourceConfig* source = workspace.config.Find(shared->source)) {
+    for (const auto& typed : source->spec.masked) {
+      const auto name = MatchName(typed, shared->description.schema.Names()).value_or(typed);
+      if (!Contains(operand.masked, name)) operand.masked.push_back(name);
+    }
+  }
+  if (const auto& sketch = shared->retained.sketch) {
+    operand.read_sketch = [object = *sketch, store = workspace.store] {
+      return store.ReadObject(object, kSketchExtension);
+    };
   }
   if (shared->retention >= Retention::kRecord) {
     operand.read_hashes = [shared, store = workspace.store](const HashSink& sink) {

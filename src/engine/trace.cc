@@ -146,6 +146,7 @@ std::optional<Digest> RowsOfKey(const Capture& capture, const std::vector<std::s
 
 Trace TraceColumn(const Workspace& workspace, const std::string& source,
                   const std::string& column) {
+  const FolderLock pin = workspace.store.Pin();
   const auto captures = Captures(workspace, source);
   std::vector<std::string> names;
   for (const Capture& capture : captures)
@@ -158,6 +159,7 @@ Trace TraceColumn(const Workspace& workspace, const std::string& source,
 
 Trace TraceKey(const Workspace& workspace, const std::string& source,
                const std::vector<std::string>& values) {
+  const FolderLock pin = workspace.store.Pin();
   const auto captures = Captures(workspace, source);
   const auto key =
       captures.empty() ? std::vector<std::string>() : captures.back().snapshot().plan.key;

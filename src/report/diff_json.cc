@@ -41,6 +41,8 @@ Json DiffJson(const DiffResult& result) {
   for (const SampleRow& sample : result.samples) samples.push_back(SampleJson(sample));
   return {{"verdict", Encode(result.verdict)},
           {"rows", Encode(result.rows)},
+          {"unmatched_at_least",
+           result.unmatched_at_least.older ? Encode(result.unmatched_at_least) : Json()},
           {"schema", Encode(result.schema)},
           {"columns", Encode(result.columns)},
           {"findings", Encode(result.findings)},

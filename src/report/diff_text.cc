@@ -48,8 +48,10 @@ class DiffWriter {
     ColumnSection();
     DuplicateSection();
     ChangedRows();
-    UnpairedRows(0);
-    UnpairedRows(1);
+    for (const int side : kBothSides) {
+      WholeRows(UnpairedChange(side), side, side == 0 ? "Removed rows" : "Added rows",
+                side == 0 ? result_.rows.removed : result_.rows.added);
+    }
     Closing();
   }
 
@@ -74,10 +76,21 @@ class DiffWriter {
       parts.push_back(
           fmt::format("{} {}", parts.size() == before_rows ? Counted(n, "row") : Grouped(n), what));
     }
+    if (std::string bounds = Bounds(); !bounds.empty()) parts.push_back(std::move(bounds));
     if (result_.reordered == true) parts.emplace_back("the rows are in another order");
     if (parts.empty()) parts.emplace_back("the contents changed");
     if (parts.size() == before_rows && rows.added) parts.emplace_back("the rows did not");
     page_.Line({{"Different", Tone::kRed}, ": ", Join(parts), Tolerated(), "."});
+  }
+
+  std::string Bounds() const {
+    std::vector<std::string> bounds;
+    for (const int side : {1, 0}) {
+      if (const std::uint64_t least = result_.unmatched_at_least[side].value_or(0); least > 0)
+        bounds.push_back(
+            fmt::format("{} only in the {}", Counted(least, "row"), kSideNames.at(side)));
+    }
+    return bounds.empty() ? "" : "at least " + Join(bounds, " and ");
   }
 
   std::string Tolerated() const {
@@ -213,6 +226,12 @@ class DiffWriter {
   void ChangedRows() {
     const auto samples = Samples(Change::kChanged);
     if (samples.empty()) return;
+    if (const auto& position = samples[0]->position; !position.older || !position.newer) {
+      const int side = position.older ? 0 : 1;
+      return WholeRows(Change::kChanged, side,
+                       side == 0 ? "Changed rows, as they were" : "Changed rows, as they are now",
+                       result_.rows.changed);
+    }
     page_.Heading("Changed rows", Part(samples.size(), result_.rows.changed.value_or(0)));
     if (samples[0]->key.empty()) {
       TextTable table{
@@ -241,12 +260,10 @@ class DiffWriter {
     page_.Table(table);
   }
 
-  void UnpairedRows(int side) {
-    const auto samples = Samples(UnpairedChange(side));
+  void WholeRows(Change change, int side, const char* title, Count count) {
+    const auto samples = Samples(change);
     if (samples.empty()) return;
-    page_.Heading(
-        side == 0 ? "Removed rows" : "Added rows",
-        Part(samples.size(), (side == 0 ? result_.rows.removed : result_.rows.added).value_or(0)));
+    page_.Heading(title, Part(samples.size(), count.value_or(0)));
     TextTable table{.header = {"row"}, .right_aligned = {0}, .fit = true};
     for (const SampleRow* sample : samples) {
       Cells cells = sample->cells[side];

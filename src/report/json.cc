@@ -3,6 +3,7 @@
 #include "base/json_codec.h"
 #include "base/sha256.h"
 #include "report/json_parts.h"
+#include "report/upkeep.h"
 
 namespace pipewhy {
 namespace {
@@ -12,28 +13,34 @@ Json SnapshotJson(const Snapshot& snapshot) {
   const auto if_complete = [&](const Json& json) { return snapshot.complete() ? json : Json(); };
   const auto& failure = snapshot.failure;
   const auto& declared = snapshot.schema_descriptor;
-  return {{"id", snapshot.id},
-          {"source", snapshot.source},
-          {"status", std::string(snapshot.status())},
-          {"reason", failure ? Encode(failure->reason) : Json()},
-          {"detail", failure ? Json(failure->detail) : Json()},
-          {"remedy", failure ? Json(failure->remedy) : Json()},
-          {"source_version", if_complete(description.source_version)},
-          {"records", if_complete(description.records)},
-          {"columns", description.schema.Names()},
-          {"fingerprint", if_complete(snapshot.digest.Fingerprint())},
-          {"backend", Encode(snapshot.backend)},
-          {"profile", Encode(snapshot.plan.profile)},
-          {"retention", Encode(snapshot.retention)},
-          {"key", snapshot.plan.key},
-          {"source_id", snapshot.source_id},
-          {"location", snapshot.location},
-          {"captured_at", snapshot.captured_at},
-          {"read_as", if_complete(Encode(description.reading))},
-          {"fields", Encode(description.schema.columns)},
-          {"schema_identity", declared ? Json(Sha256Of(*declared)) : Json()},
-          {"schema_descriptor", declared ? Json::parse(*declared) : Json()},
-          {"lineage", Encode(snapshot.lineage)}};
+  return {
+      {"id", snapshot.id},
+      {"source", snapshot.source},
+      {"status", std::string(snapshot.status())},
+      {"reason", failure ? Encode(failure->reason) : Json()},
+      {"detail", failure ? Json(failure->detail) : Json()},
+      {"remedy", failure ? Json(failure->remedy) : Json()},
+      {"records_seen", failure ? Encode(failure->records_seen) : Json()},
+      {"source_version", if_complete(description.source_version)},
+      {"records", if_complete(description.records)},
+      {"columns", description.schema.Names()},
+      {"fingerprint", if_complete(snapshot.digest.Fingerprint())},
+      {"backend", Encode(snapshot.backend)},
+      {"qualification", snapshot.qualification.empty() ? Json() : Encode(snapshot.qualification)},
+      {"profile", Encode(snapshot.plan.profile)},
+      {"retention", Encode(snapshot.retention)},
+      {"sketch_bytes", if_complete(snapshot.retained.sketch_bytes)},
+      {"key", snapshot.plan.key},
+      {"source_id", snapshot.source_id},
+      {"location", snapshot.location},
+      {"captured_at", snapshot.captured_at},
+      {"read_as", if_complete(Encode(description.reading))},
+      {"parts", Encode(description.parts)},
+      {"masked", description.masked},
+      {"fields", Encode(description.schema.columns)},
+      {"schema_identity", declared ? Json(Sha256Of(*declared)) : Json()},
+      {"schema_descriptor", declared ? Json::parse(*declared) : Json()},
+      {"lineage", Encode(snapshot.lineage)}};
 }
 
 Json TraceJson(const std::optional<Trace>& trace) {
@@ -67,15 +74,15 @@ std::string ToJson(const History& history) {
     snapshots.back().update(
         {{"scan", Encode(entry.scan)}, {"tags", entry.tags}, {"changed", Encode(entry.changed)}});
   }
-  return Report(
-      "log",
-      {{"snapshots", snapshots}, {"more", history.more}, {"trace", TraceJson(history.trace)}});
+  return Report("log", {{"snapshots", snapshots},
+                        {"more", history.more},
+                        {"trace", TraceJson(history.trace)},
+                        {"unknowns", Encode(history.unknowns)}});
 }
 
 std::string ToJson(const HistoryEntry& entry) {
   Json json = SnapshotJson(entry.snapshot);
   json["tags"] = entry.tags;
-  json["parts"] = Encode(entry.snapshot.description.parts);
   return Report("show", json);
 }
 
@@ -84,6 +91,31 @@ std::string ToJson(const std::vector<TagListing>& tags) {
 }
 
 std::string ToJson(const InitResult& result) { return Report("init", Encode(result)); }
+
+std::string ToJson(const VerifyResult& result) {
+  Json damage = Json::array();
+  for (const auto& [path, kind, problem, snapshots] : result.damage) {
+    Json ids = Json::array();
+    for (const ListedSnapshot& snapshot : snapshots) ids.push_back(snapshot.id);
+    damage.push_back({{"path", path},
+                      {"kind", Encode(kind)},
+                      {"reason", Encode(problem.reason)},
+                      {"detail", problem.detail},
+                      {"snapshots", ids}});
+  }
+  return Report("verify", {{"status", result.damage.empty() ? "intact" : "damaged"},
+                           {"store", result.store},
+                           {"snapshots", result.snapshots},
+                           {"checked", Encode(result.checked)},
+                           {"damage", damage},
+                           {"affected", Encode(result.affected)},
+                           {"unlisted", Encode(result.unlisted)},
+                           {"leftovers", Encode(result.leftovers)}});
+}
+
+std::string ToJson(const PruneResult& result) { return Report("prune", Encode(result)); }
+
+std::string ToJson(const ExportResult& result) { return Report("export", Encode(result)); }
 
 std::string ToJson(const Problem& error) { return Report("error", {{"error", Encode(error)}}); }
 

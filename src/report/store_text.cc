@@ -1,5 +1,8 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+
 #include "base/sha256.h"
 #include "base/text.h"
 #include "report/text.h"
@@ -11,11 +14,22 @@ Span Status(const Snapshot& snapshot) {
   return {std::string(snapshot.status()), snapshot.complete() ? Tone::kGreen : Tone::kRed};
 }
 
-/// To the second.
-std::string When(const Snapshot& snapshot) {
-  std::string time = snapshot.captured_at.substr(0, 19);
-  if (time.size() > 10) time[10] = ' ';
-  return time;
+void WriteFailure(const Problem& failure, Page& page) {
+  page.Explain({std::string(Name(failure.reason)), Tone::kRed}, failure);
+  if (const std::uint64_t seen = failure.records_seen.value_or(0); seen > 0)
+    page.Paragraph(fmt::format("It had read {}.", Counted(seen, "record")), 2, Tone::kDim);
+}
+
+void WriteParts(const std::vector<PartVersion>& parts, Page& page) {
+  constexpr std::size_t kMostListed = 20;
+  if (parts.empty() || parts[0].path.empty()) return;
+  TextTable table{.right_aligned = {1}};
+  for (std::size_t i = 0; i < std::min(parts.size(), kMostListed); ++i)
+    table.rows.push_back({parts[i].path, SizeText(parts[i].bytes), {parts[i].sha256, Tone::kDim}});
+  page.Heading("Parts",
+               (parts.size() > kMostListed ? fmt::format("first {} of ", kMostListed) : "") +
+                   Grouped(parts.size()));
+  page.Table(table);
 }
 
 std::string LineageText(const Lineage& lineage) {
@@ -59,12 +73,29 @@ void WriteTrace(const Trace& trace, Page& page) {
 
 }  // namespace
 
+std::string SizeText(std::uint64_t bytes) {
+  if (bytes < 1024) return Counted(bytes, "byte");
+  constexpr std::array kUnits{"KiB", "MiB", "GiB", "TiB"};
+  double size = static_cast<double>(bytes) / 1024;
+  std::size_t unit = 0;
+  for (; size >= 1024 && unit + 1 < kUnits.size(); ++unit) size /= 1024;
+  return fmt::format("{:.{}f} {}", size, size < 100 ? 1 : 0, kUnits.at(unit));
+}
+
+std::string TimeText(const std::string& captured_at) {
+  std::string time = captured_at.substr(0, 19);
+  if (time.size() > 10) time[10] = ' ';
+  return time;
+}
+
 std::string Summary(const Reading& reading) {
   std::vector<std::string> parts{reading.format};
   for (const auto& [name, value] : reading.details) {
     if (name == "delimiter") {
       parts.push_back(value.size() == 1 ? fmt::format("delimiter '{}'", value)
                                         : "delimiter " + value);
+    } else if (name == "commit") {
+      parts.push_back("commit " + value.substr(0, 12));
     } else if (name == "parts") {
       parts.push_back(Counted(ParseCount(value).value_or(0), "part"));
     } else {
@@ -102,13 +133,12 @@ void Write(const ScanResult& result, Page& page) {
     if ((snapshot.failure || !notes.empty()) && std::exchange(first, false)) page.Line();
     for (const auto& note : notes)
       page.Line({{"note", Tone::kDim}, ": ", snapshot.source, ": ", note});
-    if (const auto& failure = snapshot.failure)
-      page.Explain({std::string(Name(failure->reason)), Tone::kRed}, *failure);
+    if (snapshot.failure) WriteFailure(*snapshot.failure, page);
   }
 }
 
 void Write(const History& history, Page& page) {
-  if (history.entries.empty())
+  if (history.entries.empty() && history.unknowns.empty())
     return page.Line({"There are no snapshots yet. `pipewhy scan` takes them."});
   TextTable table{.header = {"scan", "captured (UTC)", "source", "snapshot", "rows", "retained",
                              "state", "tags"},
@@ -120,12 +150,13 @@ void Write(const History& history, Page& page) {
       state = {fmt::format("{} ({})", snapshot.status(), Name(snapshot.failure->reason)),
                Tone::kRed};
     table.rows.push_back(
-        {std::to_string(scan.value_or(0)), When(snapshot), snapshot.source, snapshot.short_id(),
-         snapshot.complete() ? Grouped(snapshot.description.records) : "",
+        {std::to_string(scan.value_or(0)), TimeText(snapshot.captured_at), snapshot.source,
+         snapshot.short_id(), snapshot.complete() ? Grouped(snapshot.description.records) : "",
          snapshot.complete() ? std::string(Name(snapshot.retention)) : "", state, Join(tags)});
   }
   page.Table(table, 0);
   if (history.more) page.Line({{"There are older ones: raise --limit to see them.", Tone::kDim}});
+  for (const Problem& unknown : history.unknowns) page.Explain({"unknown", Tone::kYellow}, unknown);
   if (history.trace) WriteTrace(*history.trace, page);
 }
 
@@ -140,15 +171,14 @@ void Write(const HistoryEntry& entry, Page& page) {
   fact("source", snapshot.source);
   fact("location", snapshot.location);
   fact("status", Status(snapshot));
-  fact("captured", When(snapshot) + " UTC");
+  fact("captured", TimeText(snapshot.captured_at) + " UTC");
   fact("tags", Join(entry.tags));
   fact("lineage", LineageText(snapshot.lineage));
   if (snapshot.schema_descriptor) fact("declared schema", Sha256Of(*snapshot.schema_descriptor));
   if (snapshot.failure) {
     page.Table(facts, 0);
     page.Line();
-    return page.Explain({std::string(Name(snapshot.failure->reason)), Tone::kRed},
-                        *snapshot.failure);
+    return WriteFailure(*snapshot.failure, page);
   }
   fact("source version", description.source_version);
   fact("read as", Summary(description.reading));
@@ -158,7 +188,9 @@ void Write(const HistoryEntry& entry, Page& page) {
   fact("profile", std::string(Name(snapshot.plan.profile)));
   fact("key", Join(snapshot.plan.key));
   fact("retained", std::string(Name(snapshot.retention)));
+  if (snapshot.retained.sketch_bytes > 0) fact("sketch", SizeText(snapshot.retained.sketch_bytes));
   fact("backend", std::string(Name(snapshot.backend)));
+  for (const auto& [name, value] : snapshot.qualification) fact(name.c_str(), value);
   for (const auto& note : description.reading.notes) fact("note", note);
   page.Table(facts, 0);
 
@@ -167,10 +199,12 @@ void Write(const HistoryEntry& entry, Page& page) {
     std::vector<std::string> marks;
     if (column.field_id) marks.push_back(fmt::format("field {}", *column.field_id));
     if (!snapshot.plan.RuleFor(column.name).in_row) marks.emplace_back("ignored");
+    if (Contains(description.masked, column.name)) marks.emplace_back("masked");
     columns.rows.push_back({column.name, column.type, {Join(marks), Tone::kDim}});
   }
   page.Heading("Columns", Grouped(columns.rows.size()));
   page.Table(columns);
+  WriteParts(description.parts, page);
 }
 
 void Write(const std::vector<TagListing>& tags, Page& page) {

@@ -18,5 +18,9 @@ void Write(const InitResult& result, Page& page);
 
 /// Such as "csv, delimiter ';', windows-1252".
 std::string Summary(const Reading& reading);
+/// Such as "512 bytes" or "1.5 MiB".
+std::string SizeText(std::uint64_t bytes);
+/// A time of capture, to the second.
+std::string TimeText(const std::string& captured_at);
 
 }  // namespace pipewhy

@@ -4,8 +4,8 @@
 
 #include <filesystem>
 
-#include "base/interrupt.h"
 #include "base/text.h"
+#include "store/scan_index.h"
 
 namespace pipewhy {
 namespace {
@@ -39,6 +39,29 @@ Snapshot OfSource(const Store& store, const std::string& typed, const std::strin
                  fmt::format("That source has {}.", Counted(seen, "snapshot")));
 }
 
+/// The newest snapshot of each source that is `wanted`, or of fewer once `typed` is among them.
+/// A damaged record is passed over, and left in `damage`.
+SnapshotIds Newest(const Store& store, const std::string& typed,
+                   const std::function<bool(const std::string&)>& wanted,
+                   std::optional<Error>& damage) {
+  SnapshotIds newest;
+  const auto lacking = [&](const auto& source) {
+    return !newest.contains(source) && wanted(source);
+  };
+  WalkScans(store, lacking, [&](std::uint64_t scan) {
+    try {
+      for (const auto& [source, id] : store.LoadScan(scan)) {
+        if (lacking(source)) newest[source] = id;
+      }
+    } catch (const Error& error) {
+      if (error.reason() != Reason::kStoreDamaged) throw;
+      damage = error;
+    }
+    return !newest.contains(typed);
+  });
+  return newest;
+}
+
 }  // namespace
 
 std::optional<std::uint64_t> StepsBack(std::string_view ref) {
@@ -61,22 +84,24 @@ SnapshotIds ResolveRef(const Store& store, const std::string& ref) {
 
 std::string ResolveSource(const Store& store, const std::string& typed) {
   const std::string normal = std::filesystem::path(typed).lexically_normal();
-  SnapshotIds newest;
-  for (const std::uint64_t scan : store.ScanNumbers()) {
-    SnapshotIds ids = store.LoadScan(scan);
-    if (ids.contains(typed)) return typed;
-    newest.merge(ids);
-  }
-  std::vector<std::string> known;
-  std::vector<std::string> matches;
-  for (const auto& [source, id] : newest) {
-    known.push_back(source);
+  const auto is_meant = [&](const std::string& source) {
+    if (source == typed || source == normal) return true;
+    if (source.find(typed) == std::string::npos) return false;  // Sooner than a path is parsed.
     const std::filesystem::path path = source;
-    if (source == normal || path.filename() == typed || path.stem() == typed ||
-        store.Load(id).source_id == typed) {
-      matches.push_back(source);
+    return path.filename() == typed || path.stem() == typed;
+  };
+  std::optional<Error> damage;
+  std::vector<std::string> matches;
+  for (const auto& [source, id] : Newest(store, typed, is_meant, damage)) matches.push_back(source);
+  if (Contains(matches, typed)) return typed;
+  std::vector<std::string> known;
+  if (matches.empty()) {
+    for (const auto& [source, id] : Newest(store, typed, [](auto&) { return true; }, damage)) {
+      known.push_back(source);
+      if (store.Load(id).source_id == typed) matches.push_back(source);
     }
   }
+  if (matches.empty() && damage) throw Error(*damage);
   if (matches.size() == 1) return matches[0];
   throw NotFound(store, fmt::format("source '{}'", typed),
                  matches.empty() ? Suggest(typed, known)
@@ -85,27 +110,27 @@ std::string ResolveSource(const Store& store, const std::string& typed) {
 
 void WalkHistory(const Store& store, const std::string& source,
                  const std::function<bool(std::uint64_t, const std::string&)>& visit) {
-  for (const std::uint64_t scan : store.ScanNumbers()) {
-    CheckInterrupt();
+  const auto is_it = [&](const std::string& name) { return name == source; };
+  WalkScans(store, is_it, [&](std::uint64_t scan) {
     const SnapshotIds ids = store.LoadScan(scan);
     const auto found = ids.find(source);
-    if (found != ids.end() && !visit(scan, found->second)) return;
-  }
+    return found == ids.end() || visit(scan, found->second);
+  });
 }
 
 bool NamesSnapshot(const Store& store, const std::string& name) {
   if (const std::size_t at = name.rfind('@'); at != std::string::npos) {
     const std::string ref = name.substr(at + 1);  // But "a@b.csv" is likelier a missing file.
-    return ref.find_first_of("./") == std::string::npos || store.LoadTag(ref);
+    return ref.find_first_of("./") == std::string::npos || store.HasTag(ref);
   }
-  return StepsBack(name) || store.LoadTag(name) || (name.size() >= kShortestPrefix && IsHex(name));
+  return StepsBack(name) || store.HasTag(name) || (name.size() >= kShortestPrefix && IsHex(name));
 }
 
 Snapshot ResolveSnapshot(const Store& store, const std::string& name) {
   if (const std::size_t at = name.rfind('@'); at != std::string::npos) {
     return OfSource(store, name.substr(0, at), name.substr(at + 1));
   }
-  if (StepsBack(name) || store.LoadTag(name)) {
+  if (StepsBack(name) || store.HasTag(name)) {
     const SnapshotIds ids = ResolveRef(store, name);
     if (ids.size() == 1) return store.Load(ids.begin()->second);
     throw Error(

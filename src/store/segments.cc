@@ -1,20 +1,20 @@
 #include "store/segments.h"
 
+#include <arrow/array/array_base.h>
+#include <arrow/array/concatenate.h>
 #include <arrow/buffer.h>
 #include <arrow/io/memory.h>
-#include <arrow/ipc/dictionary.h>
 #include <arrow/ipc/reader.h>
 #include <arrow/ipc/writer.h>
 #include <arrow/record_batch.h>
-#include <fcntl.h>
-#include <fmt/core.h>
 
 #include <array>
 #include <cstring>
+#include <numeric>
 
 #include "base/file.h"
 #include "base/interrupt.h"
-#include "base/sha256.h"
+#include "base/text.h"
 #include "store/documents.h"
 
 namespace pipewhy {
@@ -22,136 +22,110 @@ namespace {
 
 namespace ipc = arrow::ipc;
 
-constexpr std::size_t kSegmentBytes = 8 << 20;
+std::uint32_t EntryBytes(bool keyed) { return keyed ? sizeof(RowHash) : sizeof(Hash128); }
 
-struct HashesHeader {
-  std::array<char, 8> magic{'P', 'W', 'H', 'A', 'S', 'H', 'E', 'S'};
-  std::uint32_t version = kStoreVersion;
-  std::uint32_t entry_bytes = 0;
-};
-
-HashesHeader HeaderFor(bool keyed) { return {.entry_bytes = keyed ? 32U : 16U}; }
-
-StoredObject Stage(const std::string& folder, std::string_view bytes, std::uint64_t rows,
-                   std::string_view extension) {
-  StoredObject object{Sha256Of(bytes), bytes.size(), rows};
-  File::Open(ObjectPath(folder, object, extension), O_WRONLY | O_CREAT | O_TRUNC).Write(bytes);
-  return object;
+/// A reader may leave anything in the place of a null, and Take leaves zeros.
+ArrayPtr Scrubbed(const FieldPtr& field, const ArrayPtr& column) {
+  const bool text = arrow::is_base_binary_like(column->type_id());
+  if (text || (column->null_count() == 0 && column->num_fields() == 0)) return column;
+  std::vector<std::int64_t> all(column->length());
+  std::iota(all.begin(), all.end(), 0);
+  return TakeRows(arrow::RecordBatch::Make(arrow::schema({field}), column->length(), {column}), all)
+      ->column(0);
 }
 
-ipc::IpcWriteOptions WriteOptions() {
-  auto options = ipc::IpcWriteOptions::Defaults();
-  options.use_threads = false;
-  options.max_recursion_depth = kMaxTypeDepth;
-  options.codec = Unwrap(arrow::util::Codec::Create(arrow::Compression::ZSTD, 1));
-  return options;
-}
-
-ipc::IpcPayload Compress(const arrow::RecordBatch& batch) {
-  ipc::IpcPayload payload;
-  Check(ipc::GetRecordBatchPayload(batch, WriteOptions(), &payload));
-  return payload;
+Batch Joined(const std::vector<Batch>& batches, const SchemaPtr& schema) {
+  std::vector<arrow::ArrayVector> pieces(schema->num_fields());
+  std::int64_t rows = 0;
+  for (const Batch& batch : batches) {
+    const Batch conformed = Conform(batch, schema);
+    for (int i = 0; i < schema->num_fields(); ++i) pieces[i].push_back(conformed->column(i));
+    rows += batch->num_rows();
+  }
+  arrow::ArrayVector columns;
+  columns.reserve(pieces.size());
+  for (int i = 0; i < schema->num_fields(); ++i)
+    columns.push_back(Scrubbed(schema->field(i), Unwrap(arrow::Concatenate(pieces[i]))));
+  return arrow::RecordBatch::Make(schema, rows, std::move(columns));
 }
 
 }  // namespace
 
-std::string ObjectPath(const std::string& folder, const StoredObject& object,
-                       std::string_view extension) {
-  return fmt::format("{}/{}{}", folder, object.sha256, extension);
+std::string HashesHeader(bool keyed) {
+  const std::array<std::uint32_t, 2> words{kStoreVersion, EntryBytes(keyed)};
+  return "PWHASHES" + std::string(BytesOf(&words));
 }
 
-void HashWriter::Add(std::span<const RowHash> rows) {
-  const HashesHeader header = HeaderFor(keyed_);
+void AppendHashes(std::span<const RowHash> rows, bool keyed, std::string& segment) {
+  if (keyed) {
+    segment += BytesOf(rows.data(), rows.size());
+    return;
+  }
+  segment.resize(segment.size() + rows.size() * sizeof(Hash128));
+  char* entry = segment.data() + segment.size() - rows.size() * sizeof(Hash128);
   for (const RowHash& row : rows) {
-    if (rows_++ == 0) bytes_ = BytesOf(&header);
-    bytes_ += keyed_ ? BytesOf(&row) : BytesOf(&row.row);
-    if (bytes_.size() >= kSegmentBytes) Flush();
+    std::memcpy(entry, &row.row, sizeof row.row);
+    entry += sizeof row.row;
   }
 }
 
-void HashWriter::Flush() {
-  if (rows_ > 0)
-    objects_.push_back(Stage(folder_, bytes_, std::exchange(rows_, 0), kHashesExtension));
-}
-
-std::vector<StoredObject> HashWriter::Finish() {
-  Flush();
-  return std::move(objects_);
-}
-
-ValueWriter::ValueWriter(std::string folder)
-    : folder_(std::move(folder)), schema_(arrow::schema({})) {}
-
-ValueWriter::~ValueWriter() = default;
-
-Step ValueWriter::Add(const Batch& batch) {
-  return {[this, batch, payload = Compress(*batch)] { Write(batch, payload); }, BytesIn(*batch)};
-}
-
-void ValueWriter::Write(const Batch& batch, const ipc::IpcPayload& payload) {
-  // The batches of an open schema differ, and those of one file cannot.
-  if (const SchemaPtr wider = Union(schema_, batch->schema()); wider != schema_) {
-    Flush();
-    schema_ = wider;
-  }
-  if (!writer_) {
-    sink_ = Unwrap(arrow::io::BufferOutputStream::Create());
-    writer_ = Unwrap(ipc::internal::MakePayloadFileWriter(sink_.get(), schema_, WriteOptions()));
-    ipc::IpcPayload header;
-    Check(ipc::GetSchemaPayload(*schema_, WriteOptions(), ipc::DictionaryFieldMapper(*schema_),
-                                &header));
-    Check(writer_->Start());
-    Check(writer_->WritePayload(header));
-  }
-  Check(writer_->WritePayload(
-      batch->schema()->Equals(*schema_) ? payload : Compress(*Conform(batch, schema_))));
-  rows_ += batch->num_rows();
-  if (static_cast<std::size_t>(Unwrap(sink_->Tell())) >= kSegmentBytes) Flush();
-}
-
-void ValueWriter::Flush() {
-  if (!writer_) return;
-  Check(std::exchange(writer_, nullptr)->Close());
-  const auto bytes = Unwrap(sink_->Finish());
-  objects_.push_back(
-      Stage(folder_, std::string_view(*bytes), std::exchange(rows_, 0), kValuesExtension));
-}
-
-std::vector<StoredObject> ValueWriter::Finish() {
-  Flush();
-  return std::move(objects_);
+std::shared_ptr<arrow::Buffer> EncodeValues(std::vector<Batch> batches, const SchemaPtr& schema) {
+  auto options = ipc::IpcWriteOptions::Defaults();
+  options.use_threads = false;
+  options.max_recursion_depth = kMaxTypeDepth;
+  options.codec = Unwrap(arrow::util::Codec::Create(arrow::Compression::ZSTD, 1));
+  const auto sink = Unwrap(arrow::io::BufferOutputStream::Create());
+  const auto writer = Unwrap(ipc::MakeFileWriter(sink, schema, options));
+  const Batch joined = Joined(std::exchange(batches, {}), schema);  // Frees their memory first.
+  Check(writer->WriteRecordBatch(*joined));
+  Check(writer->Close());
+  return Unwrap(sink->Finish());
 }
 
 void ReadHashes(const Store& store, const Snapshot& snapshot,
                 const std::function<void(std::span<const RowHash>)>& take) {
-  const HashesHeader header = HeaderFor(!snapshot.plan.key.empty());
+  constexpr std::size_t kRowsAtOnce = 4096;
+  const bool keyed = !snapshot.plan.key.empty();
+  const std::string header = HashesHeader(keyed);
+  const std::size_t entry_bytes = EntryBytes(keyed);
+  std::vector<RowHash> rows;
   for (const StoredObject& object : snapshot.retained.hashes) {
     CheckInterrupt();
     const std::string bytes = store.ReadObject(object, kHashesExtension);
-    if (!bytes.starts_with(BytesOf(&header)) ||
-        (bytes.size() - sizeof header) / header.entry_bytes != object.rows) {
+    if (!bytes.starts_with(header) || (bytes.size() - header.size()) / entry_bytes != object.rows)
       throw Damaged(object.sha256, "does not hold the hashes that its snapshot lists");
+    const char* entry = bytes.data() + header.size();
+    for (std::uint64_t left = object.rows; left > 0; left -= rows.size()) {
+      rows.resize(std::min(left, kRowsAtOnce));
+      for (RowHash& row : rows) {
+        std::memcpy(&row.key, entry, sizeof row.key);
+        entry += entry_bytes;
+        std::memcpy(&row.row, entry - sizeof row.row, sizeof row.row);
+      }
+      take(rows);
     }
-    std::vector<RowHash> rows(object.rows);
-    const char* entry = bytes.data() + sizeof header;
-    for (RowHash& row : rows) {
-      std::memcpy(&row.key, entry, sizeof row.key);
-      entry += header.entry_bytes;
-      std::memcpy(&row.row, entry - sizeof row.row, sizeof row.row);
-    }
-    take(rows);
   }
 }
 
-void ReadValues(const Store& store, const StoredObject& segment,
-                const std::function<void(const Batch&)>& emit) {
+Batch ReadValues(const Store& store, const StoredObject& segment,
+                 const std::optional<std::vector<std::string>>& columns) {
   auto options = ipc::IpcReadOptions::Defaults();
   options.use_threads = false;
   options.max_recursion_depth = kMaxTypeDepth;
   const auto file = std::make_shared<arrow::io::BufferReader>(
       arrow::Buffer::FromString(store.ReadObject(segment, kValuesExtension)));
-  const auto reader = Unwrap(ipc::RecordBatchFileReader::Open(file, options));
-  for (int i = 0; i < reader->num_record_batches(); ++i) emit(Unwrap(reader->ReadRecordBatch(i)));
+  auto reader = Unwrap(ipc::RecordBatchFileReader::Open(file, options));
+  if (columns) {
+    const SchemaPtr schema = reader->schema();
+    for (int i = 0; i < schema->num_fields(); ++i) {
+      if (Contains(*columns, schema->field(i)->name())) options.included_fields.push_back(i);
+    }
+    reader = Unwrap(ipc::RecordBatchFileReader::Open(file, options));
+  }
+  Batch batch = reader->num_record_batches() == 1 ? Unwrap(reader->ReadRecordBatch(0)) : nullptr;
+  if (!batch || static_cast<std::uint64_t>(batch->num_rows()) != segment.rows)
+    throw Damaged(segment.sha256, "does not hold the records that its snapshot lists");
+  return batch;
 }
 
 }  // namespace pipewhy

@@ -1,35 +1,19 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "base/file.h"
 #include "model/snapshot.h"
+#include "store/file_system.h"
+#include "store/layout.h"
+#include "store/staging.h"
 
 namespace pipewhy {
 
 /// The version of docs/store.md that this release writes. A later one is refused.
-inline constexpr std::uint64_t kStoreVersion = 1;
-
-/// A private folder for objects that no snapshot refers to yet. It goes when this does.
-class Staging {
- public:
-  explicit Staging(const std::string& store_root);
-  ~Staging();
-  Staging(const Staging&) = delete;
-  Staging& operator=(const Staging&) = delete;
-
-  const std::string& folder() const { return folder_; }
-  bool made_root() const { return made_root_; }
-
- private:
-  std::string root_;
-  std::string folder_;
-  bool made_root_ = false;
-};
+inline constexpr std::uint32_t kStoreVersion = 1;
 
 /// A name for the snapshots of some sources.
 struct TagRecord {
@@ -43,19 +27,30 @@ struct TagRecord {
   }
 };
 
-/// Immutable snapshots on disk. Nothing is created until something is staged.
+/// Immutable snapshots on disk. Nothing is created until something is staged. Whatever a call has
+/// written is durable when it returns.
 class Store {
  public:
-  explicit Store(std::string root);
+  explicit Store(std::string root, FileSystem& files = Disk());
 
-  const std::string& root() const { return root_; }
+  const std::string& root() const { return layout_.root; }
+  const Layout& layout() const { return layout_; }
+  FileSystem& files() const { return *files_; }
 
-  /// Publishes the snapshots' objects, then their manifests, then a numbered record of the scan, so
-  /// that nothing ever refers to what is not yet durable. Sets the IDs and returns the number.
-  std::uint64_t Commit(const Staging& staging, std::vector<Snapshot>& snapshots) const;
+  /// While it is held, a prune waits, so that nothing goes from under a reader.
+  [[nodiscard]] FolderLock Pin() const;
+  /// For reading, changing and replacing a file. Take it after a pin, and with a staging folder.
+  [[nodiscard]] FolderLock Lock() const;
 
-  /// Every read is checked against its digest, and throws STORE_DAMAGED if it does not match.
+  /// Publishes the snapshots' objects, then their manifests, then a numbered record of the scan,
+  /// and then moves the tag, so that nothing ever refers to what is not yet durable. Sets the IDs
+  /// and returns the number.
+  std::uint64_t Commit(const Staging& staging, std::vector<Snapshot>& snapshots,
+                       const std::optional<std::string>& tag = std::nullopt) const;
+
+  /// Every read is checked against a digest, and throws STORE_DAMAGED if it does not match.
   Snapshot Load(const std::string& id) const;
+  std::string ReadObject(const std::string& name) const;
   std::string ReadObject(const StoredObject& object, std::string_view extension) const;
   std::vector<std::string> IdsStartingWith(const std::string& prefix) const;
 
@@ -64,26 +59,42 @@ class Store {
   SnapshotIds LoadScan(std::uint64_t number) const;
 
   std::vector<std::string> TagNames() const;
+  bool HasTag(const std::string& name) const;
   std::optional<TagRecord> LoadTag(const std::string& name) const;
   /// Moves the tag to these snapshots. It stays where it was for other sources.
   void SetTag(const std::string& name, const std::vector<Snapshot>& snapshots) const;
   void DeleteTag(const std::string& name) const;
 
-  /// The imported lineage, as its own layer writes it.
+  /// The imported lineage: a JSON object, as its own layer writes it.
   std::optional<std::string> LoadLineage() const;
   void SaveLineage(const Staging& staging, std::string_view text) const;
 
-  /// For reading, changing and replacing a file. The store's folder must exist.
-  File Lock() const;
+  /// A staged file and its place. Without `from`, the file is there already, but whoever put it
+  /// there may not have lived to sync its folder.
+  struct Move {
+    std::string from;
+    std::string to;
+  };
+
+  /// The one way into the store: syncs the files, renames them, and syncs each folder from theirs
+  /// up to the root. Returns false if one of them exists and is kept.
+  bool Publish(const std::vector<Move>& moves, IfExists if_exists) const;
+  /// Makes the folder a store, or mends its marker.
+  void Mark(const Staging& staging) const;
+  /// The numbers that name documents in a folder, highest first.
+  std::vector<std::uint64_t> Numbers(const std::string& folder) const;
 
  private:
-  std::string Path(std::string_view folder, std::string_view name) const;
-  std::vector<std::string> List(std::string_view folder) const;
-  static bool Put(const std::string& path, std::string_view bytes, bool replace);
-  void Mark(const Staging& staging) const;
-  void PublishObjects(const Staging& staging, const Retained& retained) const;
+  std::vector<std::string> Documents(const std::string& folder) const;
+  std::string ReadChecked(const std::string& path, const std::string& sha256) const;
+  std::vector<Move> ObjectMoves(const Staging& staging,
+                                const std::vector<Snapshot>& snapshots) const;
+  std::uint64_t RecordScan(const Staging& staging, const SnapshotIds& ids) const;
+  void MoveTag(const Staging& staging, const std::string& name,
+               const std::vector<Snapshot>& snapshots) const;
 
-  std::string root_;
+  Layout layout_;
+  FileSystem* files_;
 };
 
 /// Throws INVALID_ARGUMENT unless `name` can be a tag.

@@ -1,0 +1,53 @@
+#include <unistd.h>
+
+#include "cli/invocation.h"
+#include "engine/diff.h"
+#include "engine/export.h"
+#include "report/upkeep.h"
+#include "store/upkeep.h"
+
+namespace pipewhy {
+
+ExitStatus RunExport(Invocation& call) {
+  const Arguments& arguments = call.arguments();
+  const Workspace workspace = call.Open();
+  const std::string path = call.Operand(1).value_or("-");
+  if (path == "-" || path.empty()) {  // The file then takes the place of the report.
+    if (isatty(call.output().descriptor()) == 1)
+      throw Error(Reason::kInvalidArgument, "an export is not for a terminal", "Name a file.");
+    const ExportResult result = Export(workspace, arguments.operands[0], call.output());
+    if (!arguments.output.empty() && arguments.format == ReportFormat::kJson) {
+      ExportResult named = result;
+      named.path = arguments.output;
+      OutputFile("").file().Write(ToJson(named));
+    }
+    return kDone;
+  }
+  if (path == arguments.output)
+    throw Error(Reason::kInvalidArgument, "the export and --output name the same file");
+  ProtectWorkspace(workspace, {path});
+  ProtectStore(workspace.store, {path});
+  const auto file = Invocation::OpenOutput(path);
+  ExportResult result = Export(workspace, arguments.operands[0], file->file());
+  result.path = path;
+  file->Commit();
+  call.Print(result);
+  return kDone;
+}
+
+ExitStatus RunVerify(Invocation& call) {
+  const Workspace workspace = call.Open();
+  workspace.resources.progress->Begin("Verifying " + workspace.store.root());
+  const VerifyResult result = Verify(workspace.store, workspace.resources.threads);
+  call.Print(result);
+  return result.damage.empty() ? kDone : kUnknown;
+}
+
+ExitStatus RunPrune(Invocation& call) {
+  const Workspace workspace = call.Open();
+  workspace.resources.progress->Begin("Pruning " + workspace.store.root());
+  call.Print(Prune(workspace.store, call.arguments().prune, workspace.resources.threads));
+  return kDone;
+}
+
+}  // namespace pipewhy

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "base/file.h"
+#include "model/retained_records.h"
+#include "report/rows.h"
+
+namespace pipewhy {
+
+/// A snapshot's records as a plain table, with exact values: see docs/commands.md.
+void WriteRecords(const RetainedRecords& records, RowFormat format, const File& file);
+
+void WriteParquetRecords(const RetainedRecords& records, const File& file);
+
+}  // namespace pipewhy

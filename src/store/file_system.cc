@@ -1,0 +1,140 @@
+#include "store/file_system.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <cstdio>
+#include <future>
+
+#include "base/error.h"
+#include "base/interrupt.h"
+
+namespace pipewhy {
+namespace {
+
+bool IsMissing() { return errno == ENOENT || errno == ENOTDIR; }
+
+/// Not open if there is no such path. It does not wait for a writer if the path names a pipe.
+File OpenIfThere(const std::string& path) {
+  File file(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC), path);
+  if (!file.is_open() && !IsMissing()) throw SystemError("open", path);
+  return file;
+}
+
+void SyncOne(const std::string& path) {
+  const File file(open(path.c_str(), O_RDONLY | O_CLOEXEC), path);
+  if (file.is_open() && fsync(file.descriptor()) == 0) return;
+  // A folder above the store may be closed to us, and some file systems sync no folder.
+  const bool cannot = errno == EACCES || errno == EINVAL || errno == EROFS;
+  const Error error = SystemError("sync", path);
+  if (!cannot || IdentityOf(path).value_or(FileIdentity{.regular = true}).regular)
+    throw Error(error);
+}
+
+struct HeldLock {
+  // Closing would not release it if the process has forked.
+  ~HeldLock() { flock(folder.descriptor(), LOCK_UN); }
+
+  File folder;
+};
+
+class PosixFileSystem final : public FileSystem {
+ public:
+  std::optional<std::string> Read(const std::string& path) override {
+    const File file = OpenIfThere(path);
+    if (!file.is_open()) return std::nullopt;
+    std::string bytes(file.Identity().size, 0);
+    bytes.resize(file.ReadAt(0, bytes.data(), bytes.size()));
+    return bytes;
+  }
+
+  std::optional<std::uint64_t> Size(const std::string& path) override {
+    const auto identity = IdentityOf(path);
+    return identity ? std::optional(identity->size) : std::nullopt;
+  }
+
+  std::vector<std::string> List(const std::string& folder) override {
+    const std::unique_ptr<DIR, int (*)(DIR*)> stream(opendir(folder.c_str()), closedir);
+    if (!stream && IsMissing()) return {};
+    if (!stream) throw SystemError("list", folder);
+    std::vector<std::string> names;
+    while (true) {
+      errno = 0;
+      const dirent* const entry = readdir(stream.get());
+      if (entry == nullptr && errno != 0) throw SystemError("list", folder);
+      if (entry == nullptr) return names;
+      const std::string_view name = entry->d_name;
+      if (name != "." && name != "..") names.emplace_back(name);
+    }
+  }
+
+  void Write(const std::string& path, std::string_view bytes) override {
+    File::Open(path, O_WRONLY | O_CREAT | O_EXCL).Write(bytes);
+  }
+
+  bool MakeFolder(const std::string& path) override {
+    if (mkdir(path.c_str(), 0700) == 0 || errno == EEXIST) return true;
+    if (errno == ENOENT) return false;
+    throw SystemError("create", path);
+  }
+
+  bool Rename(const std::string& from, const std::string& to, IfExists if_exists) override {
+    const unsigned flags = if_exists == IfExists::kKeep ? RENAME_NOREPLACE : 0;
+    if (renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), flags) == 0) return true;
+    if (errno == EINVAL && flags != 0 && link(from.c_str(), to.c_str()) == 0) {  // NFS, for one.
+      Remove(from);
+      return true;
+    }
+    if (errno == EEXIST && flags != 0) return false;
+    throw SystemError("create", to);
+  }
+
+  void Remove(const std::string& path) override {
+    if (std::remove(path.c_str()) != 0 && !IsMissing() && errno != ENOTEMPTY)
+      throw SystemError("remove", path);
+  }
+
+  /// Syncs that wait at the same time share one flush of the device.
+  void Sync(const std::vector<std::string>& paths) override {
+    constexpr std::size_t kPathsPerThread = 4;
+    constexpr std::size_t kMostThreads = 16;
+    std::atomic<std::size_t> next = 0;
+    const auto work = [&] {
+      for (std::size_t i = next++; i < paths.size(); i = next++) SyncOne(paths[i]);
+    };
+    std::vector<std::future<void>> helpers(std::min(paths.size() / kPathsPerThread, kMostThreads));
+    for (auto& helper : helpers) helper = std::async(work);
+    work();
+    for (auto& helper : helpers) helper.get();
+  }
+
+  FolderLock Lock(const std::string& folder, LockMode mode) override {
+    const auto lock = std::make_shared<HeldLock>();
+    lock->folder = OpenIfThere(folder);
+    if (!lock->folder.is_open()) return nullptr;
+    const int operation = (mode == LockMode::kShared ? LOCK_SH : LOCK_EX) | LOCK_NB;
+    // It polls, because a signal that came just before a blocking call would not end the wait.
+    while (flock(lock->folder.descriptor(), operation) != 0) {
+      if (errno != EWOULDBLOCK && errno != EINTR) throw SystemError("lock", folder);
+      if (mode == LockMode::kExclusiveIfFree) return nullptr;
+      CheckInterrupt();
+      usleep(2000);
+    }
+    return lock;
+  }
+};
+
+}  // namespace
+
+FileSystem& Disk() {
+  static PosixFileSystem disk;
+  return disk;
+}
+
+}  // namespace pipewhy

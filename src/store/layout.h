@@ -1,0 +1,49 @@
+#pragma once
+
+// Where things lie in a store: see docs/store.md.
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/snapshot.h"
+
+namespace pipewhy {
+
+inline constexpr std::string_view kHashesExtension = ".hashes";
+inline constexpr std::string_view kValuesExtension = ".arrow";
+inline constexpr std::string_view kSketchExtension = ".sketch";
+inline constexpr std::string_view kDocumentExtension = ".json";
+inline constexpr std::string_view kStagingPrefix = "staging-";
+
+/// Index N names the sources of the scans from N times this on.
+inline constexpr std::uint64_t kScansPerIndex = 100;
+
+struct Layout {
+  std::string root;
+
+  std::string Marker() const { return root + "/store.json"; }
+  std::string Lineage() const { return root + "/lineage.json"; }
+  std::string Manifests() const { return root + "/snapshots"; }
+  std::string Objects() const { return root + "/objects"; }
+  std::string Scans() const { return root + "/scans"; }
+  std::string Indexes() const { return root + "/index"; }
+  std::string Tags() const { return root + "/tags"; }
+
+  std::string Manifest(const std::string& id) const;
+  std::string Object(const std::string& name) const;
+  std::string Scan(std::uint64_t number) const;
+  std::string Index(std::uint64_t number) const;
+  std::string Tag(const std::string& name) const;
+};
+
+/// An object's name is its digest and its extension.
+std::vector<std::string> ObjectNames(const Retained& retained);
+bool IsObjectName(std::string_view name);
+std::string DigestOfObject(const std::string& name);
+
+/// "." for a path with no folder in it. That and "/" are their own parents.
+std::string ParentOf(const std::string& path);
+
+}  // namespace pipewhy

@@ -1,0 +1,40 @@
+#include "store/leftovers.h"
+
+namespace pipewhy {
+
+Amount SweepStaging(const Store& store, bool remove) {
+  FileSystem& files = store.files();
+  Amount amount;
+  for (const auto& name : files.List(store.root())) {
+    if (!IsStagingName(name)) continue;
+    const std::string folder = store.root() + '/' + name;
+    const FolderLock lock = files.Lock(folder, LockMode::kExclusiveIfFree);
+    if (!lock) continue;
+    std::vector<std::string> paths = files.List(folder);
+    for (auto& path : paths) path.insert(0, folder + '/');
+    amount += AmountOf(store, paths);
+    if (!remove) continue;
+    for (const auto& path : paths) files.Remove(path);
+    files.Remove(folder);
+  }
+  return amount;
+}
+
+std::vector<std::string> UnneededObjects(const Store& store, const Inventory& inventory,
+                                         const std::set<std::string>& needed) {
+  std::vector<std::string> paths;
+  for (const auto& name : inventory.objects_stored) {
+    if (!needed.contains(name)) paths.push_back(store.layout().Object(name));
+  }
+  return paths;
+}
+
+Amount AmountOf(const Store& store, const std::vector<std::string>& paths) {
+  Amount amount;
+  for (const auto& path : paths) {
+    if (const auto size = store.files().Size(path)) amount += {1, *size};
+  }
+  return amount;
+}
+
+}  // namespace pipewhy

@@ -1,0 +1,81 @@
+#include <algorithm>
+
+#include "base/interrupt.h"
+#include "store/leftovers.h"
+#include "store/prune_plan.h"
+#include "store/upkeep.h"
+
+namespace pipewhy {
+namespace {
+
+void RemoveAll(FileSystem& files, const std::vector<std::string>& paths) {
+  for (const auto& path : paths) {
+    CheckInterrupt();
+    files.Remove(path);
+  }
+}
+
+void SyncThoseThere(FileSystem& files, std::vector<std::string> folders) {
+  std::erase_if(folders, [&](const std::string& folder) { return !files.Size(folder); });
+  files.Sync(folders);
+}
+
+/// What refers goes first, and durably, so that a crash leaves only leftovers. Whole folders are
+/// synced, because a process that was killed may have changed them, and the plan rests on that.
+void Execute(const Store& store, const PrunePlan& plan, const std::vector<std::string>& manifests) {
+  FileSystem& files = store.files();
+  const Layout& layout = store.layout();
+  if (!manifests.empty() || !plan.records.empty()) {
+    SyncThoseThere(files, {layout.Scans()});
+    RemoveAll(files, plan.records);
+    SyncThoseThere(files, {layout.Scans(), layout.Tags()});
+  }
+  if (!plan.rewrites.empty()) {
+    const Staging staging(store.root(), files);
+    std::vector<Store::Move> moves;
+    moves.reserve(plan.rewrites.size());
+    for (const auto& [path, text] : plan.rewrites) moves.push_back({staging.Write(text), path});
+    store.Publish(moves, IfExists::kReplace);
+  }
+  if (manifests.empty() && plan.unneeded.empty()) return;
+  RemoveAll(files, manifests);
+  std::vector<std::string> folders = files.List(layout.Manifests());
+  for (auto& folder : folders) folder.insert(0, layout.Manifests() + '/');
+  files.Sync(folders);
+  RemoveAll(files, plan.unneeded);
+}
+
+}  // namespace
+
+PruneResult Prune(const Store& store, const PrunePolicy& policy, int threads) {
+  if (policy.keep_last == 0U)
+    throw Error(Reason::kInvalidArgument, "a prune keeps at least the last snapshot of a source");
+  FileSystem& files = store.files();
+  const Layout& layout = store.layout();
+  if (!policy.dry_run && files.Size(layout.Marker())) files.MakeFolder(layout.Manifests());
+  const FolderLock lock =
+      policy.dry_run ? store.Pin() : files.Lock(layout.Manifests(), LockMode::kExclusive);
+  Inventory inventory(store, threads);
+  if (policy.damaged) inventory.CheckObjects();
+  // With no folder to lock there was no snapshot, and what is there now is of the first scan.
+  const PrunePlan plan = lock ? PlanPrune(store, inventory, policy) : PrunePlan();
+
+  PruneResult result{.store = store.root(),
+                     .dry_run = policy.dry_run,
+                     .removed = plan.snapshots,
+                     .kept = inventory.snapshots.size() - plan.snapshots.size()};
+  std::vector<std::string> manifests;
+  manifests.reserve(plan.snapshots.size());
+  for (const ListedSnapshot& snapshot : plan.snapshots)
+    manifests.push_back(layout.Manifest(snapshot.id));
+  for (const auto* paths : {&plan.records, &std::as_const(manifests), &plan.unneeded})
+    result.freed += AmountOf(store, *paths);
+  result.freed += SweepStaging(store, !policy.dry_run);  // First, in case the disk is full.
+  if (policy.dry_run) return result;
+  Execute(store, plan, manifests);
+  if (std::ranges::count(inventory.damage, StoreFile::kMarker, &Damage::kind) > 0)
+    store.Mark(Staging(store.root(), files));
+  return result;
+}
+
+}  // namespace pipewhy

@@ -1,0 +1,115 @@
+#include "store/prune_plan.h"
+
+#include <algorithm>
+#include <chrono>
+
+#include "base/text.h"
+#include "model/temporal.h"
+#include "store/documents.h"
+#include "store/leftovers.h"
+
+namespace pipewhy {
+namespace {
+
+using Ids = std::set<std::string>;
+
+/// Adds the damaged records and indexes to the plan, and returns the snapshots to give up.
+Ids PlanForDamage(const Inventory& inventory, const PrunePolicy& policy, PrunePlan& plan) {
+  Ids lost;
+  for (const auto& [path, kind, problem, snapshots] : inventory.damage) {
+    if (kind == StoreFile::kMarker || kind == StoreFile::kLineage) continue;
+    // A file that is too new, or that could not be opened just now, may be perfectly whole.
+    const bool damaged = problem.reason == Reason::kStoreDamaged;
+    if (kind == StoreFile::kIndex) {
+      if (damaged) plan.unneeded.push_back(path);
+      continue;
+    }
+    if (!damaged || !policy.damaged)
+      throw Error(problem.reason, "nothing was pruned, because " + problem.detail, problem.remedy);
+    if (kind == StoreFile::kScan || kind == StoreFile::kTag) plan.records.push_back(path);
+    for (const ListedSnapshot& snapshot : snapshots) lost.insert(snapshot.id);
+  }
+  return lost;
+}
+
+/// As `captured_at` starts, so that the two compare as text.
+std::string SecondsAgo(std::uint64_t seconds) {
+  const std::uint64_t now = std::chrono::system_clock::to_time_t(std::chrono::system_clock::now());
+  const auto then = static_cast<std::int64_t>(now - std::min(now, seconds));
+  return FormatTemporal(FromTicks(Value::Kind::kInstant, then, 1)).substr(0, 19);
+}
+
+Ids Kept(const Inventory& inventory, const PrunePolicy& policy, const Ids& lost) {
+  Ids kept;
+  const auto since = policy.keep_within ? SecondsAgo(*policy.keep_within) : "";
+  for (const auto& [id, snapshot] : inventory.snapshots) {
+    if (policy.keeps_all() || (policy.keep_within && snapshot.captured_at >= since))
+      kept.insert(id);
+  }
+  for (const auto& [name, tag] : inventory.tags) {
+    for (const auto* ids : {&tag.snapshots, &tag.baselines}) {
+      for (const auto& [source, id] : *ids) kept.insert(id);
+    }
+  }
+  std::map<std::string, std::uint64_t> newer;  // By source.
+  std::set<std::string> has_complete;
+  for (auto scan = inventory.scans.rbegin(); scan != inventory.scans.rend(); ++scan) {
+    for (const auto& [source, id] : scan->second) {
+      if (lost.contains(id)) continue;
+      if (newer[source]++ < policy.keep_last.value_or(1)) kept.insert(id);
+      if (inventory.snapshots.at(id).complete && has_complete.insert(source).second)
+        kept.insert(id);
+    }
+  }
+  for (const auto& id : lost) kept.erase(id);
+  return kept;
+}
+
+/// Returns whether any went.
+bool KeepOnly(const Ids& kept, SnapshotIds& ids) {
+  return std::erase_if(ids, [&](const auto& entry) { return !kept.contains(entry.second); }) > 0;
+}
+
+void PlanRecords(const Store& store, const Inventory& inventory, const Ids& kept, PrunePlan& plan) {
+  const Layout& layout = store.layout();
+  std::set<std::uint64_t> indexes_needed;
+  for (auto [number, ids] : inventory.scans) {
+    const bool changed = KeepOnly(kept, ids);
+    if (changed && ids.empty()) plan.records.push_back(layout.Scan(number));
+    if (changed && !ids.empty()) plan.rewrites.emplace_back(layout.Scan(number), ScanText(ids));
+    if (!ids.empty()) indexes_needed.insert(number / kScansPerIndex);
+  }
+  for (auto [name, tag] : inventory.tags) {
+    const bool changed = KeepOnly(kept, tag.snapshots);
+    if (!KeepOnly(kept, tag.baselines) && !changed) continue;
+    if (tag.snapshots.empty() && tag.baselines.empty()) {
+      plan.records.push_back(layout.Tag(name));
+    } else {
+      plan.rewrites.emplace_back(layout.Tag(name), TagText(tag));
+    }
+  }
+  for (const std::uint64_t number : store.Numbers(layout.Indexes())) {
+    if (!indexes_needed.contains(number) && !Contains(plan.unneeded, layout.Index(number)))
+      plan.unneeded.push_back(layout.Index(number));
+  }
+}
+
+}  // namespace
+
+PrunePlan PlanPrune(const Store& store, const Inventory& inventory, const PrunePolicy& policy) {
+  PrunePlan plan;
+  const Ids kept = Kept(inventory, policy, PlanForDamage(inventory, policy, plan));
+  PlanRecords(store, inventory, kept, plan);
+  for (const auto& [id, snapshot] : inventory.snapshots) {
+    if (!kept.contains(id)) plan.snapshots.push_back(snapshot);
+  }
+  std::ranges::stable_sort(plan.snapshots, {}, &ListedSnapshot::scan);
+  const auto objects =
+      UnneededObjects(store, inventory,
+                      plan.snapshots.empty() ? inventory.objects_needed
+                                             : inventory.ObjectsOf({kept.begin(), kept.end()}));
+  plan.unneeded.insert(plan.unneeded.end(), objects.begin(), objects.end());
+  return plan;
+}
+
+}  // namespace pipewhy
