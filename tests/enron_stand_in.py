@@ -22,7 +22,7 @@ def mails(count: int, first: int = 0) -> Any:
     random = np.random.default_rng(first)
     letters = np.frombuffer(b"etaoinshrdlucmfw", np.uint8)
     words = [random.choice(letters, n).tobytes().decode() for n in random.integers(2, 9, 2000)]
-    prose = " ".join(words[i % len(words)] for i in random.zipf(1.5, 60_000))
+    prose = " ".join(words[i % len(words)] for i in random.zipf(1.25, 60_000))
 
     def passages(sizes: Any) -> list[str]:
         starts = random.integers(0, len(prose) // 2, count)
