@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "diff/masking.h"
+
 namespace pipewhy {
 namespace {
 
@@ -86,9 +88,9 @@ Comparison Compare(const Sides<Operand>& operands, const DiffOptions& options) {
   const DiffResult blank = result;
   try {
     if (operands.older.table && operands.newer.table) {
-      CompareValues(operands, complete, comparison);
+      CompareValues(WithMasks(operands), complete, comparison);
     } else {
-      CompareHashes(operands, complete, comparison);
+      CompareHashes(WithMasks(operands), complete, comparison);
     }
   } catch (...) {
     const Error error = CurrentError();

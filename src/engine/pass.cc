@@ -5,6 +5,7 @@
 
 #include "engine/skim_pass.h"
 #include "fingerprint/backend.h"
+#include "fingerprint/mask.h"
 #include "fingerprint/words.h"
 #include "source/part_reader.h"
 #include "source/partial_read.h"
@@ -22,7 +23,7 @@ class PassRunner {
   Step Process(const Batch& batch) {
     if (!pass_.plan) return {[this, sent = Narrowed(batch)] { SendRows(sent); }, BytesIn(*batch)};
     const auto hashed = std::make_shared<HashedBatch>(backend_.Hash(*batch, *pass_.plan));
-    Step retain = retainer_ ? retainer_->Add(batch, hashed->rows) : Step();
+    Step retain = retainer_ ? retainer_->Add(Retainable(batch), hashed->rows) : Step();
     const std::size_t bytes = retain.bytes + hashed->rows.size() * sizeof(RowHash) +
                               hashed->digest.columns.size() * 2 * sizeof(ColumnDigest);
     return {[this, hashed, retain = std::move(retain.run)] {
@@ -36,11 +37,26 @@ class PassRunner {
 
   PassResult Finish(Description description) {
     result_.description = std::move(description);
+    if (pass_.retain) ListMasked(result_.description);
     if (retainer_) result_.retained = retainer_->Finish();
     return std::move(result_);
   }
 
  private:
+  Batch Retainable(const Batch& batch) const {
+    return pass_.retain && pass_.retain->retention == Retention::kValue ? Mask(batch, pass_.masked)
+                                                                        : batch;
+  }
+
+  void ListMasked(Description& description) const {
+    const std::vector<std::string> columns = description.schema.Names();
+    for (const std::string& name : pass_.masked) {
+      if (!IsAmong(name, columns)) CheckSpelling(name, description.schema);
+    }
+    std::ranges::copy_if(columns, std::back_inserter(description.masked),
+                         [&](const std::string& column) { return IsAmong(column, pass_.masked); });
+  }
+
   Batch Narrowed(const Batch& batch) const {
     if (!pass_.columns) return batch;
     return Conform(batch, pipewhy::Narrowed(batch->schema(), *pass_.columns));
@@ -69,6 +85,7 @@ class PassRunner {
 
 PassResult RunPass(const std::function<Description(const BatchProcessor&)>& read, const Pass& pass,
                    const PassSinks& sinks) {
+  if (pass.skim) return {SkimBatches(read, *pass.skim, sinks)};
   PassRunner runner(pass, sinks);
   return runner.Finish(read([&](const Batch& batch) { return runner.Process(batch); }));
 }
@@ -80,7 +97,7 @@ PassResult RunPass(const Dataset& dataset, const Pass& pass, const PassSinks& si
     if (first) sinks.rows(first);
     return result;
   }
-  if (pass.skim) return {RunSkim(dataset, *pass.skim, sinks)};
+  if (pass.skim) return {SkimDataset(dataset, *pass.skim, sinks)};
   const ReadOptions options{pass.threads, pass.version, sinks.progress};
   if (pass.columns && !pass.plan && !pass.version) {
     const auto read = [&](const BatchProcessor& process) {

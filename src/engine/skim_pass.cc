@@ -26,22 +26,27 @@ struct Stretch {
 
 class Skimmer {
  public:
-  Skimmer(const Dataset& dataset, const SkimPlan& plan, const PassSinks& sinks)
-      : dataset_(dataset), plan_(plan), sinks_(sinks), pile_([this](const Batch& batch) {
+  /// `table_bytes` may be too low.
+  Skimmer(const SkimPlan& plan, const PassSinks& sinks, std::uint64_t table_bytes)
+      : plan_(plan), sinks_(sinks), table_bytes_(table_bytes), pile_([this](const Batch& batch) {
           if (!plan_.leads) See(batch->schema());
           sinks_.rows(batch);
         }) {}
 
-  Description Run() {
-    const ReadOptions options{plan_.threads, false, sinks_.progress};
-    if (plan_.by_text) columns_ = PreviewDataset(dataset_).schema.columns;
+  Description ByValues(const std::function<Description(const BatchProcessor&)>& read) {
+    Description description = read([&](const Batch& batch) { return Mark(batch); });
+    Obey(sinks_.judge({.last = true}));
+    return description;
+  }
+
+  Description ByText(const Dataset& dataset, const ReadOptions& options) {
+    columns_ = PreviewDataset(dataset).schema.columns;
     Description description =
-        plan_.by_text
-            ? ReadText(dataset_, options, [&](const TextRows& text) { return Mark(text); })
-            : ReadDataset(dataset_, options, [&](const Batch& batch) { return Mark(batch); });
+        ReadText(dataset, options, [&](const TextRows& text) { return Mark(text); });
     Obey(sinks_.judge({.last = true}));
     pile_.Flush();
-    if (plan_.by_text && description.schema.open) description.schema.columns = columns_;
+    dataset.spec.limits.Check(Limit::kFieldCount, columns_.size(), "the number of columns");
+    if (description.schema.open) description.schema.columns = columns_;
     return description;
   }
 
@@ -88,7 +93,7 @@ class Skimmer {
     const std::uint64_t weight = stretch.bytes + (opens ? kFileWeight : 0);
     held_.push_back(std::move(stretch));
     const std::uint64_t row_bytes = bytes_ / std::max<std::uint64_t>(rows_, 1) + 1;
-    Obey(sinks_.judge({marks, keys, weight, file_bytes_ / row_bytes * 3 / 4}));
+    Obey(sinks_.judge({marks, keys, weight, table_bytes_ / row_bytes * 3 / 4}));
     if (sinks_.after_batch) sinks_.after_batch();
   }
 
@@ -112,7 +117,6 @@ class Skimmer {
   bool See(const SchemaPtr& schema) {
     const SchemaPtr before = std::exchange(seen_, Union(seen_, schema));
     if (seen_ == before) return false;
-    dataset_.spec.limits.Check(Limit::kFieldCount, seen_->num_fields(), "the number of columns");
     const std::size_t known = columns_.size();
     const Schema earlier{columns_};
     for (Column& column : ColumnsOf(*seen_)) {
@@ -121,10 +125,9 @@ class Skimmer {
     return columns_.size() > known;
   }
 
-  const Dataset& dataset_;
   const SkimPlan& plan_;
   const PassSinks& sinks_;
-  const std::uint64_t file_bytes_ = dataset_.bytes();
+  std::uint64_t table_bytes_;
   RecordPile pile_;
   std::deque<Stretch> held_;
   std::uint64_t rows_ = 0;
@@ -135,8 +138,17 @@ class Skimmer {
 
 }  // namespace
 
-Description RunSkim(const Dataset& dataset, const SkimPlan& plan, const PassSinks& sinks) {
-  return Skimmer(dataset, plan, sinks).Run();
+Description SkimDataset(const Dataset& dataset, const SkimPlan& plan, const PassSinks& sinks) {
+  const ReadOptions options{plan.threads, false, sinks.progress};
+  Skimmer skimmer(plan, sinks, dataset.bytes());
+  if (plan.by_text) return skimmer.ByText(dataset, options);
+  return skimmer.ByValues(
+      [&](const BatchProcessor& process) { return ReadDataset(dataset, options, process); });
+}
+
+Description SkimBatches(const std::function<Description(const BatchProcessor&)>& read,
+                        const SkimPlan& plan, const PassSinks& sinks) {
+  return Skimmer(plan, sinks, 0).ByValues(read);
 }
 
 void FetchText(const Dataset& dataset, int threads, const PassSinks& sinks) {

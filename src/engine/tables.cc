@@ -84,11 +84,12 @@ Description SourceTable::Skim(const SkimPlan& plan, const Judge& judge, const Ro
 }
 
 PassResult SourceTable::Capture(const HashPlan& plan, const RetainOptions& retain) {
-  return Run("Capturing ", {.plan = plan, .version = true, .retain = retain}, {});
+  return Run("Capturing ",
+             {.plan = plan, .version = true, .retain = retain, .masked = dataset_.spec.masked}, {});
 }
 
 Operand SourceOperand(const SourceSpec& spec, const std::string& name, const Resources& resources) {
-  Operand operand{.name = name};
+  Operand operand{.name = name, .masked = spec.masked};
   try {
     operand.table = std::make_shared<SourceTable>(spec, name, resources);
   } catch (const Error& error) {

@@ -1,25 +1,14 @@
 #include "engine/worker.h"
 
-#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 
+#include "base/shared_library.h"
 #include "base/text.h"
 
 namespace pipewhy {
 namespace {
-
-/// Beside the library or program that this code is in.
-std::string WorkerPath() {
-  Dl_info library{};
-  dladdr(reinterpret_cast<void*>(&WorkerPath), &library);
-  const bool shared =
-      library.dli_fname != nullptr && std::string_view(library.dli_fname).ends_with(".so");
-  return std::filesystem::canonical(shared ? library.dli_fname : "/proc/self/exe")
-      .replace_filename("pipewhy-worker");
-}
 
 /// Unless a deadline was set, it grows with the input, by a second for each megabyte.
 Limits WithDeadline(const Dataset& dataset) {
@@ -37,8 +26,8 @@ PassResult Worker::Run(const Pass& pass, const PassSinks& sinks) {
   if (!child_) {
     // Arrow's default allocator reserves far more than it uses, which the limit would count.
     child_ = std::make_unique<ChildProcess>(
-        WorkerPath(), std::vector<std::string>{"ARROW_DEFAULT_MEMORY_POOL=system"},
-        dataset_.copy.get());
+        InstalledPath("pipewhy-worker"),
+        std::vector<std::string>{"ARROW_DEFAULT_MEMORY_POOL=system"}, dataset_.copy.get());
   }
   try {
     return Converse(pass, sinks, limits);

@@ -2,6 +2,7 @@
 
 #include <arrow/record_batch.h>
 
+#include "diff/masking.h"
 #include "explain/census.h"
 #include "explain/findings.h"
 #include "explain/search.h"
@@ -118,7 +119,7 @@ Comparison CompareAndExplain(const Sides<Operand>& operands, const DiffOptions& 
   }
   try {
     if (comparison.result.verdict == Verdict::kDifferent)
-      explain::Explain(operands, options, comparison);
+      explain::Explain(WithMasks(operands), options, comparison);
   } catch (...) {
     const Error error = CurrentError();
     if (!error.LeavesUnknown() || error.reason() == Reason::kInternalError) throw Error(error);

@@ -126,7 +126,9 @@ class SubjectFinder {
       const std::vector<Cell>& before = older.Cells(field, row);
       const std::vector<Cell>& after = newer.Cells(field, row);
       for (std::size_t i = 0; i < before.size() && before.size() == after.size(); ++i) {
-        if (before[i].hash != after[i].hash)
+        const bool masked =
+            before[i].kind == Value::Kind::kMasked || after[i].kind == Value::Kind::kMasked;
+        if (before[i].hash != after[i].hash && !masked)
           edits.push_back({{&older, row, &before[i]}, {&newer, row, &after[i]}});
       }
     }

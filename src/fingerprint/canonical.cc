@@ -105,7 +105,8 @@ Scalar Canonicalizer::Of(const Value& value) {
       return Words(Tag::kInterval, value.months, value.whole, value.nanos);
     case Kind::kList:
     case Kind::kMap:
-      throw Error(Reason::kInternalError, "a nested value has no scalar form");
+    case Kind::kMasked:
+      throw Error(Reason::kInternalError, "a nested or masked value has no scalar form");
     default:
       return OfTemporal({value.kind, value.whole, value.nanos});
   }

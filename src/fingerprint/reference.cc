@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "fingerprint/backend.h"
+#include "fingerprint/mask.h"
 #include "fingerprint/primitives.h"
 #include "model/cell.h"
 
@@ -49,6 +50,7 @@ class Reference final : public Backend {
 }  // namespace
 
 CellHash HashValue(const Value& value, Profile profile, std::uint64_t seed) {
+  if (value.kind == Value::Kind::kMasked) return HashOfMasked(value.text, profile, seed);
   if (value.kind != Value::Kind::kList && value.kind != Value::Kind::kMap) {
     return HashScalar(Canonicalizer(profile).Of(value), seed);
   }

@@ -44,6 +44,7 @@ Value Ticks(Kind kind, const arrow::Array& array, std::int64_t row) {
 
 Value StringValue(Encoding encoding, std::string_view text) {
   if (encoding == Encoding::kJson) return JsonCellValue(text);
+  if (encoding == Encoding::kMasked) return Value::Of(Kind::kMasked, text);
   if (encoding == Encoding::kDecimal) return Value::Of(Kind::kDecimal, text);
   if (encoding == Encoding::kTimestamp) {
     if (const auto timestamp = ParseTemporal(text)) return timestamp->ToValue();
@@ -140,7 +141,8 @@ CellReader::CellReader(const arrow::RecordBatch& batch, const std::string& name)
 Value CellReader::operator[](std::int64_t row) const {
   if (!array_) return {};
   if (array_->IsNull(row)) {
-    const bool absent = encoding_ == Encoding::kJson || encoding_ == Encoding::kOptional;
+    const bool absent = encoding_ == Encoding::kJson || encoding_ == Encoding::kOptional ||
+                        encoding_ == Encoding::kMasked;
     return {.kind = absent ? Kind::kAbsent : Kind::kNull};
   }
   return arrow::is_nested(array_->type_id()) ? Nested(row) : ScalarValue(encoding_, *array_, row);

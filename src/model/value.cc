@@ -72,6 +72,8 @@ std::string ToText(const Value& value) {
     case Kind::kList:
     case Kind::kMap:
       return NestedJson(value);
+    case Kind::kMasked:
+      return "(masked)";
     default:
       return value.text;
   }
@@ -79,8 +81,8 @@ std::string ToText(const Value& value) {
 
 std::string ToJsonText(const Value& value) {
   if (value.missing()) return "null";
-  const bool bare = value.kind <= Kind::kDecimal || value.kind >= Kind::kList ||
-                    (value.is_float() && std::isfinite(value.real));
+  const bool bare = value.kind <= Kind::kDecimal || value.kind == Kind::kList ||
+                    value.kind == Kind::kMap || (value.is_float() && std::isfinite(value.real));
   return bare ? ToText(value) : QuoteJson(ToText(value));
 }
 

@@ -20,7 +20,11 @@ class DatasetRead {
         hash_(options.version || dataset.spec.source_version.has_value()) {
     description_.reading.format = dataset.kind;
     if (!has_parts()) return;
-    unified_ = UnifyParts(dataset, description_.reading);
+    try {
+      unified_ = UnifyParts(dataset, description_.reading);
+    } catch (const Error& error) {
+      throw error.After(0);
+    }
     if (unified_) seen_ = unified_;
     description_.reading.details["parts"] = std::to_string(dataset.listing.parts.size());
     if (const auto& ignored = dataset.listing.ignored; !ignored.empty()) {

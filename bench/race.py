@@ -1,0 +1,115 @@
+"""Times PipeWhy beside DuckDB and Polars, and prints the table of docs/benchmarks.md."""
+
+import argparse
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from tables import Pair
+
+ROOT = Path(__file__).resolve().parent.parent
+ROWS = 3_000_000
+FORMS = {"csv": "CSV", "jsonl": "JSON Lines", "parquet": "Parquet"}
+
+
+@dataclass(frozen=True)
+class Race:
+    job: str
+    about: str
+    pair: Pair
+    flags: str = ""
+
+    @property
+    def title(self) -> str:
+        return ", ".join(filter(None, [f"`{self.job}`", FORMS[self.pair.form], self.about]))
+
+
+def races(rows: int) -> list[Race]:
+    shapes = [("", Pair("orders", rows, form)) for form in FORMS] + [
+        ("long text", Pair("prose", rows // 30, "csv")),
+        ("long text", Pair("prose", rows // 30, "parquet")),
+        ("500 columns", Pair("wide", rows // 30, "csv")),
+        ("500 columns", Pair("wide", rows // 30, "parquet")),
+        ("nested", Pair("nested", rows // 2, "jsonl")),
+        ("nested", Pair("nested", rows // 2, "parquet")),
+    ]
+    orders, shuffled = Pair("orders", rows, "csv"), Pair("orders", rows, "csv", shuffled=True)
+    return [
+        *(Race("scan", about, pair) for about, pair in shapes),
+        Race("scan", "logical", orders, "--profile logical"),
+        Race("scan", "`--retain value`", orders, "--retain value"),
+        *(Race("diff", about, pair) for about, pair in shapes),
+        Race("diff", "logical", orders, "--profile logical"),
+        Race("diff", "half changed", Pair("orders", rows, "csv", edit_one_in=2)),
+        Race("diff", "shuffled", shuffled),
+        Race("diff", "shuffled", Pair("orders", rows, "parquet", shuffled=True)),
+        Race("diff", "shuffled, in 128 MiB", shuffled, "--memory-limit 128MiB"),
+    ]
+
+
+def measure(command: list[str | Path]) -> tuple[bytes, float, float]:
+    """Its output, its seconds, and the peak MiB of its largest process."""
+    with tempfile.TemporaryDirectory() as folder:
+        start = time.perf_counter()
+        # Through GNU time, because a child of this process would start from this one's peak.
+        timed = ["/usr/bin/time", "--quiet", "--format=%M", "--output=peak", *command]
+        output = subprocess.run(timed, cwd=folder, stdout=subprocess.PIPE).stdout
+        seconds = time.perf_counter() - start
+        return output, seconds, int(Path(folder, "peak").read_text()) / 1024
+
+
+def run(race: Race, engine: str, files: list[Path], pipewhy: Path) -> tuple[float, float]:
+    scan = race.job == "scan"
+    if engine == "pipewhy":
+        flags = [*race.flags.split(), *([] if scan else ["--key", "id"]), "--format", "json"]
+        output, seconds, peak = measure([pipewhy, race.job, *files, *flags])
+        counts = json.loads(output)["snapshots"][0] if scan else json.loads(output)["rows"]
+    else:
+        job = "copy" if "--retain" in race.flags else "hash" if scan else "diff"
+        output, _, peak = measure([sys.executable, ROOT / "bench/peer.py", engine, job, *files])
+        counts, seconds = json.loads(output)["counts"], json.loads(output)["seconds"]
+    expected = {"records": race.pair.rows} if scan else race.pair.differences()
+    if not expected.items() <= counts.items():
+        sys.exit(f"{race.title}: {engine} gave a wrong answer")
+    return seconds, peak
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("only", nargs="*", help="run the races whose titles hold all these words")
+    parser.add_argument("--rows", type=int, default=ROWS)
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--alone", action="store_true", help="leave out the peers")
+    parser.add_argument("--data", type=Path, default=ROOT / ".artifacts/bench")
+    parser.add_argument("--pipewhy", type=Path, default=Path(sys.executable).with_name("pipewhy"))
+    args = parser.parse_args()
+    args.data.mkdir(parents=True, exist_ok=True)
+    engines = ["pipewhy"] if args.alone else ["pipewhy", "duckdb", "polars"]
+
+    print("| Job | Input | PipeWhy | DuckDB | Polars | Ratio |\n" + "| --- " * 6 + "|")
+    for race in races(args.rows):
+        if not all(word in race.title for word in args.only):
+            continue
+        sides = ["old"] if race.job == "scan" else ["old", "new"]
+        files = [race.pair.write(args.data.resolve(), side) for side in sides]
+        rounds = [
+            [run(race, engine, files, args.pipewhy.absolute()) for engine in engines]
+            for _ in range(args.runs)
+        ]
+        seconds, cells = [], []
+        for runs in zip(*rounds, strict=True):
+            seconds.append(statistics.median(taken for taken, _ in runs))
+            cells.append(f"{seconds[-1]:.2f} s, {max(peak for _, peak in runs):,.0f} MiB")
+        if not args.alone:
+            cells.append(f"{min(seconds[1:]) / seconds[0]:.1f}")
+        size = f"{files[0].stat().st_size / 1e6:,.0f} MB"
+        print("| " + " | ".join([race.title, size, *cells]) + " |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
