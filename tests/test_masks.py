@@ -1,5 +1,6 @@
 import json
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
@@ -57,10 +58,12 @@ def test_a_masked_column_is_compared_but_neither_stored_nor_shown(pw, name):
         )
         findings = report.json["findings"]
         assert {f["column"] for f in findings if f["kind"] == "constant"} == {"plan"}
-        assert not [t for f in findings for w in f["where"] for t in w["terms"] if t["column"] != "id"]
+        assert not [
+            t for f in findings for w in f["where"] for t in w["terms"] if t["column"] != "id"
+        ]
         assert not [total for total in report.json["totals"] if total["column"] == "pay"]
         assert_hidden(report.out)
-        for form in ("text", "markdown", "csv"):
+        for form in ("text", "csv", "jsonl"):
             text = pw("diff", "data@latest~1", new, "--format", form).out
             assert "(masked)" in text
             assert_hidden(text)
@@ -79,7 +82,7 @@ def test_the_store_holds_hashes_in_place_of_the_values(pw):
     snapshot = pw.scan().snapshot
     manifest = json.loads(next(pw.folder.rglob(snapshot["id"] + ".json")).read_text())
     (segment,) = manifest["retained"]["values"]
-    rows = read_segment(next(pw.folder.rglob(segment["sha256"] + "*"))).to_pylist()
+    rows = pa.ipc.open_file(next(pw.folder.rglob(segment["sha256"] + "*"))).read_all().to_pylist()
     assert [row["plan"] for row in rows[:2]] == ["p0", "p1"]
     assert {len(row["email"]) for row in rows} == {32}
     assert {len(row["pay"]) for row in rows} == {64}  # Text, which is a number when logical.

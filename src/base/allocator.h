@@ -2,6 +2,8 @@
 
 #include <malloc.h>
 
+#include <cstdlib>
+
 namespace pipewhy {
 
 /// For PipeWhy's own programs, not for a host such as Python. Each block of input allocates and
@@ -9,6 +11,8 @@ namespace pipewhy {
 inline void KeepFreedMemory() {
   mallopt(M_MMAP_THRESHOLD, 16 << 20);
   mallopt(M_TRIM_THRESHOLD, 32 << 20);
+  // Arrow's own allocator would begin by clearing huge pages.
+  setenv("ARROW_DEFAULT_MEMORY_POOL", "system", 0);
 }
 
 }  // namespace pipewhy

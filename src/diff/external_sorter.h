@@ -4,14 +4,15 @@
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <deque>
 #include <memory>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "base/error.h"
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "diff/slabs.h"
 
 namespace pipewhy {
 
@@ -110,13 +111,18 @@ class ExternalSorter {
       : capacity_(std::max<std::uint64_t>(memory_bytes / sizeof(T), 1)) {}
 
   void Add(std::size_t partition, const T& record) {
-    if (!held_[partition]) held_[partition] = std::make_unique<std::deque<T>>();
-    held_[partition]->push_back(record);
+    Held& held = held_[partition];
+    if (held.next == held.end) [[unlikely]] {
+      held.next = held.chunks.emplace_back(static_cast<T*>(slabs_.TakeChunk()));
+      held.end = held.next + kChunkRecords;
+    }
+    *held.next++ = record;
+    __builtin_prefetch(reinterpret_cast<char*>(held.next) + 64, 1);
     if (++held_count_ == capacity_) Spill();
   }
 
   bool IsEmpty(std::size_t partition) const {
-    return !held_[partition] && runs_[partition].empty();
+    return held_[partition].chunks.empty() && runs_[partition].empty();
   }
 
   /// Once for each partition, after the last Add. Threads may take different ones at the same time.
@@ -125,10 +131,21 @@ class ExternalSorter {
   }
 
  private:
+  static constexpr std::size_t kChunkRecords = Slabs::kChunkBytes / sizeof(T);
+
+  struct Held {
+    T* next = nullptr;
+    T* end = nullptr;  // Of the last chunk.
+    std::vector<T*> chunks;
+  };
+
   std::vector<T> TakeSorted(std::size_t partition) {
-    if (!held_[partition]) return {};
-    std::vector<T> records(held_[partition]->begin(), held_[partition]->end());
-    held_[partition].reset();
+    const Held held = std::exchange(held_[partition], {});
+    std::vector<T> records;
+    records.reserve(held.chunks.size() * kChunkRecords);
+    for (T* chunk : held.chunks)
+      records.insert(records.end(), chunk,
+                     chunk == held.chunks.back() ? held.next : chunk + kChunkRecords);
     T::Sort(records);
     return records;
   }
@@ -143,11 +160,13 @@ class ExternalSorter {
       written_ += records.size() * sizeof(T);
     }
     held_count_ = 0;
+    slabs_.GiveAllBack();
   }
 
   std::uint64_t capacity_;
   std::uint64_t held_count_ = 0;
-  std::array<std::unique_ptr<std::deque<T>>, kPartitions> held_;  // An empty deque allocates.
+  Slabs slabs_;
+  std::array<Held, kPartitions> held_;
   std::array<std::vector<Run>, kPartitions> runs_;
   File file_;
   std::uint64_t written_ = 0;

@@ -152,6 +152,7 @@ class Investigator {
 }  // namespace
 
 Investigation Investigate(const Workspace& workspace, const InvestigationRequest& request) {
+  const FolderLock pin = workspace.store.Pin();
   return Investigator(workspace, request).Run();
 }
 

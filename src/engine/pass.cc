@@ -4,7 +4,7 @@
 #include <arrow/type.h>
 
 #include "engine/skim_pass.h"
-#include "fingerprint/backend.h"
+#include "fingerprint/cpu.h"
 #include "fingerprint/mask.h"
 #include "fingerprint/words.h"
 #include "source/part_reader.h"
@@ -22,8 +22,18 @@ class PassRunner {
 
   Step Process(const Batch& batch) {
     if (!pass_.plan) return {[this, sent = Narrowed(batch)] { SendRows(sent); }, BytesIn(*batch)};
-    const auto hashed = std::make_shared<HashedBatch>(backend_.Hash(*batch, *pass_.plan));
-    Step retain = retainer_ ? retainer_->Add(Retainable(batch), hashed->rows) : Step();
+    return Add(backend_.Hash(*batch, *pass_.plan), batch);
+  }
+
+  /// Whether the pass has any use for a batch but to hash it on the CPU.
+  bool NeedsBatches() const { return backend_.kind() != BackendKind::kCpu || RetainsValues(); }
+
+  /// `batch` may be null unless values are retained.
+  Step Add(HashedBatch hashes, const Batch& batch) {
+    const auto hashed = std::make_shared<HashedBatch>(std::move(hashes));
+    Step retain = retainer_ ? retainer_->Add(RetainsValues() ? Mask(batch, pass_.masked) : batch,
+                                             hashed->rows)
+                            : Step();
     const std::size_t bytes = retain.bytes + hashed->rows.size() * sizeof(RowHash) +
                               hashed->digest.columns.size() * 2 * sizeof(ColumnDigest);
     return {[this, hashed, retain = std::move(retain.run)] {
@@ -43,9 +53,8 @@ class PassRunner {
   }
 
  private:
-  Batch Retainable(const Batch& batch) const {
-    return pass_.retain && pass_.retain->retention == Retention::kValue ? Mask(batch, pass_.masked)
-                                                                        : batch;
+  bool RetainsValues() const {
+    return pass_.retain && pass_.retain->retention == Retention::kValue;
   }
 
   void ListMasked(Description& description) const {
@@ -108,17 +117,21 @@ PassResult RunPass(const Dataset& dataset, const Pass& pass, const PassSinks& si
   const Limits& limits = dataset.spec.limits;
   // No caller sees these batches, so all that is left of the bound on them is that a record fits.
   const bool check_words = pass.plan && limits.IsSet(Limit::kBatchWords);
-  const auto read = [&](const BatchProcessor& process) {
-    return ReadDataset(dataset, options, [&](const Batch& batch) {
-      try {
-        if (check_words) SliceToLimits(batch, pass.plan->profile, limits);
-      } catch (const Error& error) {
-        throw error.At(dataset.name);
-      }
-      return process(batch);
-    });
+  PassRunner runner(pass, sinks);
+  const auto process = [&](const Batch& batch) {
+    try {
+      if (check_words) SliceToLimits(batch, pass.plan->profile, limits);
+    } catch (const Error& error) {
+      throw error.At(dataset.name);
+    }
+    return runner.Process(batch);
   };
-  return RunPass(read, pass, sinks);
+  if (!pass.plan || check_words || runner.NeedsBatches())
+    return runner.Finish(ReadDataset(dataset, options, process));
+  const auto hash = [&, &plan = *pass.plan](const CellGrid& grid) {
+    return runner.Add(HashGrid(grid, plan), nullptr);
+  };
+  return runner.Finish(ReadGrids(dataset, options, hash, process));
 }
 
 }  // namespace pipewhy

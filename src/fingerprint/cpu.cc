@@ -4,7 +4,7 @@
 #include <arrow/type.h>
 
 #include "base/text.h"
-#include "fingerprint/primitives.h"
+#include "fingerprint/cpu_scalars.h"
 
 namespace pipewhy {
 namespace {
@@ -37,21 +37,85 @@ using Sums = std::vector<Hash128>;
   for (Hash128& sum : sums) sum = FinishRow(sum);
 }
 
-Sums HashKeys(const arrow::RecordBatch& batch, const HashPlan& plan, Cells& cells) {
-  Sums keys(batch.num_rows());
+/// Hashes the cells of one column of a batch, or of a grid.
+class BatchCells {
+ public:
+  explicit BatchCells(const arrow::RecordBatch& batch) : batch_(batch) {}
+
+  const arrow::Schema& schema() const { return *batch_.schema(); }
+  std::size_t rows() const { return batch_.num_rows(); }
+  void Hash(int column, Profile profile, std::uint64_t seed, CellHash* out) const {
+    HashCellsInto(*schema().field(column), batch_.column(column), profile, seed, out);
+  }
+
+ private:
+  const arrow::RecordBatch& batch_;
+};
+
+class GridCells {
+ public:
+  explicit GridCells(const CellGrid& grid) : grid_(grid), reader_(grid) {}
+
+  const arrow::Schema& schema() const { return *grid_.schema; }
+  std::size_t rows() const { return grid_.rows.size(); }
+  void Hash(int column, Profile profile, std::uint64_t seed, CellHash* out) {
+    Canonicalizer canonical(profile);
+    const ScalarHasher hash{seed, profile == Profile::kLogical};
+    const CellHash null = hash.Of(canonical.Null());
+    if (profile == Profile::kStrict &&
+        seed == 0) {  // The hottest loop of all has its own constants.
+      return reader_.ForEach(column, [out, null](std::size_t row, std::string_view cell) {
+        out[row] = cell.empty() ? null : HashTagged(Tag::kText, cell.data(), cell.size(), 0);
+      });
+    }
+    reader_.ForEach(column, [&](std::size_t row, std::string_view cell) {
+      out[row] =
+          cell.empty() ? null : hash.Text(cell, cell.end() + GridReader::kOverrun, canonical);
+    });
+  }
+
+ private:
+  const CellGrid& grid_;
+  GridReader reader_;
+};
+
+template <typename Columns>
+Sums HashKeys(Columns& columns, const HashPlan& plan, Cells& cells) {
+  Sums keys(columns.rows());
   for (const auto& name : plan.key) {
-    const int index = batch.schema()->GetFieldIndex(name);
+    const int index = columns.schema().GetFieldIndex(name);
     if (index < 0) continue;
     const ColumnRule rule = plan.RuleFor(name);
-    const arrow::Field& field = *batch.schema()->field(index);
     const Hash128 weight = Bind(1, HashLabel(rule.label));
-    HashCellsInto(field, batch.column(index), rule.profile, 0, cells.data());
+    columns.Hash(index, rule.profile, 0, cells.data());
     AddToRows(cells, weight, keys.data());
-    HashCellsInto(field, batch.column(index), rule.profile, kSecondSeed, cells.data());
+    columns.Hash(index, rule.profile, kSecondSeed, cells.data());
     AddToRows(cells, weight << 64, keys.data());
   }
   Finish(keys);
   return keys;
+}
+
+template <typename Columns>
+HashedBatch HashAll(Columns columns, const HashPlan& plan) {
+  HashedBatch hashed;
+  Cells cells(columns.rows());
+  Sums rows(columns.rows());
+  const Sums keys = plan.key.empty() ? Sums() : HashKeys(columns, plan, cells);
+  for (int i = 0; i < columns.schema().num_fields(); ++i) {
+    const std::string& name = columns.schema().field(i)->name();
+    const ColumnRule rule = plan.RuleFor(name);
+    columns.Hash(i, rule.profile, 0, cells.data());
+    const Hash128 weight = rule.in_row ? Bind(1, HashLabel(rule.label)) : 0;
+    hashed.digest.columns[name] = {AddToRows(cells, weight, rows.data()),
+                                   keys.empty() ? 0 : SumByKey(cells, keys.data())};
+  }
+  Finish(rows);
+  hashed.digest.AddRows(rows);
+  hashed.rows.reserve(rows.size());
+  const Hash128* key = keys.empty() ? rows.data() : keys.data();
+  for (const Hash128 row : rows) hashed.rows.push_back({*key++, row});
+  return hashed;
 }
 
 class Cpu final : public Backend {
@@ -59,30 +123,15 @@ class Cpu final : public Backend {
   BackendKind kind() const override { return BackendKind::kCpu; }
 
   HashedBatch Hash(const arrow::RecordBatch& batch, const HashPlan& plan) const override {
-    HashedBatch hashed;
-    Cells cells(batch.num_rows());
-    Sums rows(batch.num_rows());
-    const Sums keys = plan.key.empty() ? Sums() : HashKeys(batch, plan, cells);
-    for (int i = 0; i < batch.num_columns(); ++i) {
-      const arrow::Field& field = *batch.schema()->field(i);
-      const ColumnRule rule = plan.RuleFor(field.name());
-      HashCellsInto(field, batch.column(i), rule.profile, 0, cells.data());
-      const Hash128 weight = rule.in_row ? Bind(1, HashLabel(rule.label)) : 0;
-      hashed.digest.columns[field.name()] = {AddToRows(cells, weight, rows.data()),
-                                             keys.empty() ? 0 : SumByKey(cells, keys.data())};
-    }
-    Finish(rows);
-    hashed.digest.AddRows(rows);
-    hashed.rows.resize(rows.size());
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      hashed.rows[i].key = (keys.empty() ? rows : keys)[i];
-      hashed.rows[i].row = rows[i];
-    }
-    return hashed;
+    return HashAll(BatchCells(batch), plan);
   }
 };
 
 }  // namespace
+
+HashedBatch HashGrid(const CellGrid& grid, const HashPlan& plan) {
+  return HashAll(GridCells(grid), plan);
+}
 
 std::vector<Hash128> HashRows(const arrow::RecordBatch& batch, const HashPlan& plan) {
   Cells cells(batch.num_rows());
@@ -116,8 +165,19 @@ std::vector<std::uint64_t> ShortKeys(const arrow::RecordBatch& batch, const Hash
   const Hash128 offset = HashLabel(dialect);
   std::vector<Hash128> hashes;
   hashes.reserve(records.size());
-  for (const std::string_view record : records)
-    hashes.push_back(Wide(record.data(), record.size()) + offset);
+  for (std::string_view record : records) {
+    // XXH3 has a quick way up to 240 bytes, and a slow start beyond.
+    constexpr std::size_t kQuick = 240;
+    Hash128 hash = offset;
+    const std::size_t pieces =
+        record.size() <= 4 * kQuick ? (record.size() + kQuick - 1) / kQuick : 1;
+    for (std::size_t left = pieces; left > 1; --left) {
+      const std::size_t size = record.size() / left;
+      hash = FinishRow(hash + Wide(record.data(), size));
+      record.remove_prefix(size);
+    }
+    hashes.push_back(hash + Wide(record.data(), record.size()));
+  }
   return hashes;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// The parts of the cpu backend's work that are of use without its digests.
+// What the cpu backend can do beside hashing batches.
 
 #include <cstdint>
 #include <span>
@@ -8,8 +8,12 @@
 #include <vector>
 
 #include "fingerprint/backend.h"
+#include "model/cell_grid.h"
 
 namespace pipewhy {
+
+/// What the backend gives for the batch that the grid stands for.
+HashedBatch HashGrid(const CellGrid& grid, const HashPlan& plan);
 
 /// For each row, the sum that its RowHash is made of, which is as good for telling rows apart.
 std::vector<Hash128> HashRows(const arrow::RecordBatch& batch, const HashPlan& plan);

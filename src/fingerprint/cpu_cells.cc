@@ -212,8 +212,7 @@ class ColumnHasher {
       ByValue();
     } else if (logical()) {
       FillFromStrings([this, end = AllBytes().end()](std::string_view text) {
-        CellHash hash = 0;
-        return hash_.ShortNumeral(text, end, hash) ? hash : hash_.Of(canonical_.Text(text));
+        return hash_.Text(text, end, canonical_);
       });
     } else {
       Verbatim(Tag::kText);

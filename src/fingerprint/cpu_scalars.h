@@ -42,6 +42,12 @@ struct ScalarHasher {
                                : Decimal(number->digits, number->places);
     return true;
   }
+
+  CellHash Text(std::string_view text, const char* end, Canonicalizer& canonical) const {
+    if (!logical) return Bytes(Tag::kText, text.data(), text.size());
+    CellHash hash = 0;
+    return ShortNumeral(text, end, hash) ? hash : Of(canonical.Text(text));
+  }
 };
 
 /// Hashes cells in Encoding::kJson from their text.

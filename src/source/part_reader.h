@@ -20,6 +20,7 @@ class PartReader {
   Chunk NextChunk();
 
   /// For a text format, in place of NextChunk: see TextReader.
+  bool is_text() const { return text_ != nullptr; }
   std::shared_ptr<TextBlock> NextBlock();
   std::shared_ptr<TextBlock> BlockOf(std::span<const std::string_view> records) const;
   SchemaPtr Decode(TextBlock& block, const ColumnNames* columns, const Emit& emit) const;

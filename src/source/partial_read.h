@@ -14,9 +14,15 @@ namespace pipewhy {
 
 class PartReader;
 
-/// ReadDataset, with batches that may have these columns alone.
+/// ReadDataset for one that has been read before, with batches that may have these columns alone.
 Description ReadColumns(const Dataset& dataset, const ReadOptions& options,
                         const ColumnNames& columns, const BatchProcessor& process);
+
+/// ReadDataset, which hands over a grid in place of a batch where it can. A grid is gone by the
+/// time that its step runs.
+Description ReadGrids(const Dataset& dataset, const ReadOptions& options,
+                      const std::function<Step(const CellGrid&)>& grids,
+                      const BatchProcessor& batches);
 
 /// Consecutive rows of one part of a dataset in a text format.
 struct TextRows {

@@ -39,6 +39,24 @@ class DatasetRead {
     return ReadAll([&] { return NextBatches(process); });
   }
 
+  Description ReadGrids(const std::function<Step(const CellGrid&)>& grids,
+                        const BatchProcessor& process) {
+    return ReadAll([&]() -> Task {
+      if (!current_->is_text() || !current_->schema()) return NextBatches(process);
+      const TextRows text{current_, current_->NextBlock(), unified_};
+      if (!text.block) return {};
+      return [this, &grids, &process, text](const Yield& yield) {
+        const auto grid = text.block->Grid();
+        if (grid && (!unified_ || unified_->num_fields() == grid->schema->num_fields())) {
+          return yield(Counting(grids(*grid), std::ssize(grid->rows), nullptr));
+        }
+        text.Decode(nullptr, [&](const Batch& batch) {
+          yield(Counting(process(batch), batch->num_rows(), nullptr));
+        });
+      };
+    });
+  }
+
   Description ReadText(const std::function<Step(const TextRows&)>& process) {
     return ReadAll([&]() -> Task {
       const TextRows text{current_, current_->NextBlock(), unified_};
@@ -179,6 +197,12 @@ Description ReadDataset(const Dataset& dataset, const ReadOptions& options,
 Description ReadColumns(const Dataset& dataset, const ReadOptions& options,
                         const ColumnNames& columns, const BatchProcessor& process) {
   return DatasetRead(dataset, options).ReadBatches(&columns, process);
+}
+
+Description ReadGrids(const Dataset& dataset, const ReadOptions& options,
+                      const std::function<Step(const CellGrid&)>& grids,
+                      const BatchProcessor& batches) {
+  return DatasetRead(dataset, options).ReadGrids(grids, batches);
 }
 
 Description ReadText(const Dataset& dataset, const ReadOptions& options,

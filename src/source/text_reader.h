@@ -2,11 +2,13 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "model/cell_grid.h"
 #include "source/reader.h"
 
 namespace pipewhy {
@@ -21,6 +23,10 @@ class TextBlock {
   /// Checks every record in full, and returns all the columns that they have. If `columns` is
   /// given, batches may leave out the others.
   virtual SchemaPtr Decode(const ColumnNames* columns, const Emit& emit) = 0;
+  /// Decode for records that are known to be valid, which need not be read to their ends.
+  virtual void DecodeAgain(const ColumnNames& columns, const Emit& emit) { Decode(&columns, emit); }
+  /// In place of Decode, if the records are valid and that is all that there is to them.
+  virtual std::optional<CellGrid> Grid() { return std::nullopt; }
   virtual std::size_t bytes() const = 0;
 };
 
@@ -38,7 +44,10 @@ class TextReader : public Reader {
   Chunk NextChunk() final {
     auto block = NextBlock();
     if (!block) return {};
-    return [this, block](const Emit& emit) { block->Decode(columns_, emit); };
+    return [this, block](const Emit& emit) {
+      if (columns_ != nullptr) return block->DecodeAgain(*columns_, emit);
+      block->Decode(nullptr, emit);
+    };
   }
 
  private:

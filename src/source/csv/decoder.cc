@@ -20,57 +20,38 @@
 namespace pipewhy::csv {
 namespace {
 
-constexpr const char* kBlankLinesNote = "Left out blank lines.";
-
-/// How far a copy may run past a cell, in the text and in the column.
-constexpr std::size_t kOverrun = 64;
-static_assert(kOverrun < TextBuffer::kPadding);
-
-/// Copies one column of a block whose quotes only ever enclose a field. A cell of up to `kMove`
-/// bytes takes one fixed-size move, whatever its length.
+/// A cell of up to `kMove` bytes takes one fixed-size move, whatever its length.
 template <std::size_t kMove>
-[[gnu::noinline]] void CopyCells(const char* text, const std::uint32_t* starts,
-                                 std::span<const std::uint32_t> firsts, char* out,
-                                 std::int32_t* ends) {
-  std::size_t size = 0;
-  for (const std::uint32_t first : firsts) {
-    const std::size_t start = starts[first];
-    const std::size_t quoted = text[start] == '"' ? 1 : 0;
-    const char* const cell = text + start + quoted;
-    const std::size_t length = starts[first + 1] - start - 1 - 2 * quoted;
-    std::memcpy(out + size, cell, kMove);
-    if (length > kMove) [[unlikely]] {
-      for (std::size_t at = kMove; at < length; at += kOverrun) {
-        std::memcpy(out + size + at, cell + at, kOverrun);
-      }
-    }
-    size += length;
-    *ends++ = static_cast<std::int32_t>(size);
-  }
+void CopyCells(GridReader& grid, int column, char* out, std::int32_t* offsets) {
+  grid.ForEach(column, [out, offsets, size = std::size_t{0}](std::size_t row,
+                                                             std::string_view cell) mutable {
+    std::memcpy(out + size, cell.data(), kMove);
+    if (cell.size() > kMove) [[unlikely]]
+      cell.copy(out + size, cell.size());
+    offsets[row + 1] = static_cast<std::int32_t>(size += cell.size());
+  });
 }
 
 class Decoder {
  public:
   Decoder(const Block& block, const Layout& layout, Input& input)
-      : block_(block),
-        layout_(layout),
-        input_(input),
-        options_(input.spec().text),
-        tokens_(block) {}
+      : block_(block), layout_(layout), input_(input), options_(input.spec().text) {}
 
-  Batch Run(const SchemaPtr& schema, const ColumnNames* wanted) {
-    CheckText();
-    SelectRows();
-    const auto& declared = input_.spec().schema;
-    const bool respelled =
-        !options_.null_markers.empty() || options_.decimal_comma || !options_.date_formats.empty();
-    bytes_ =
-        Unwrap(arrow::AllocateBuffer(static_cast<std::int64_t>(tokens_.text.size() + kOverrun)));
-    // These faults show only in the cell that has them.
-    if (declared || block_.marks.inner_quotes ||
-        tokens_.text.size() > input_.limits()[Limit::kFieldBytes]) {
-      wanted = nullptr;
+  Batch Run(const std::optional<CellGrid>& grid, const SchemaPtr& schema,
+            const ColumnNames* wanted) {
+    if (grid) {
+      grid_ = std::make_unique<GridReader>(*grid);
+      rows_ = grid->rows;
+    } else {
+      tokens_ = std::make_unique<Tokens>(block_);
+      CheckText();
+      SelectRows();
     }
+    const auto& declared = input_.spec().schema;
+    const bool respelled = Respells(options_);
+    const std::size_t room = block_.buffer.text().size() + GridReader::kOverrun;
+    bytes_ = Unwrap(arrow::AllocateBuffer(static_cast<std::int64_t>(room)));
+    if (declared || !grid) wanted = nullptr;  // A fault may show only in the cell that has it.
     arrow::FieldVector fields;
     arrow::ArrayVector columns;
     for (std::uint32_t column = 0; column < width(); ++column) {
@@ -89,23 +70,25 @@ class Decoder {
 
  private:
   std::uint32_t width() const { return layout_.names.size(); }
-  std::int64_t rows() const { return static_cast<std::int64_t>(firsts_.size()); }
+  std::int64_t rows() const { return grid_ ? std::ssize(rows_) : std::ssize(firsts_); }
 
   Error AtRecord(const Error& error, std::uint32_t first) const {
-    return error.At(block_.Where(tokens_.starts[first]));
+    return error.At(block_.Where(tokens_->starts[first]));
   }
 
   Error AtCell(const Error& error, std::int64_t row, std::uint32_t column) const {
-    return AtRecord(error.At(fmt::format("column '{}'", layout_.names[column])), firsts_[row]);
+    const Error placed = error.At(fmt::format("column '{}'", layout_.names[column]));
+    if (!grid_) return AtRecord(placed, firsts_[row]);
+    return placed.At(block_.Where(rows_[row].data() - block_.buffer.text().data()));
   }
 
   void CheckText() const {
-    if (!IsUtf8(tokens_.text)) throw NotUtf8().At(block_.Where(ValidUtf8Prefix(tokens_.text)));
+    if (!IsUtf8(tokens_->text)) throw NotUtf8().At(block_.Where(ValidUtf8Prefix(tokens_->text)));
     const Limits& limits = input_.limits();
-    if (tokens_.text.size() <= limits[Limit::kRecordBytes]) return;
-    const std::size_t real_size = tokens_.text.size() - (block_.line_end_added ? 1 : 0);
-    for (const Record& record : tokens_.records) {
-      const auto size = std::min(tokens_.EndOf(record), real_size) - tokens_.starts[record.first];
+    if (tokens_->text.size() <= limits[Limit::kRecordBytes]) return;
+    const std::size_t real_size = tokens_->text.size() - (block_.line_end_added ? 1 : 0);
+    for (const Record& record : tokens_->records) {
+      const auto size = std::min(tokens_->EndOf(record), real_size) - tokens_->starts[record.first];
       if (size > limits[Limit::kRecordBytes]) {
         throw AtRecord(limits.Exceeded(Limit::kRecordBytes, "the record"), record.first);
       }
@@ -113,26 +96,25 @@ class Decoder {
   }
 
   void SelectRows() {
-    firsts_.reserve(tokens_.records.size());
-    bool skipped_blank = false;
-    for (const Record& record : tokens_.records) {
+    firsts_.reserve(tokens_->records.size());
+    for (const Record& record : tokens_->records) {
       if (record.count == width()) {
         firsts_.push_back(record.first);
-      } else if (record.count == 1 && Trim(tokens_.Field(record.first)).empty()) {
-        skipped_blank = true;
-      } else if (record.count < width() && options_.short_rows) {
+        continue;
+      }
+      if (record.count == 1 && Trim(tokens_->Field(record.first)).empty()) continue;
+      if (record.count < width() && options_.short_rows) {
         AddPadded(record);
       } else {
         CheckExtraFields(record);
         firsts_.push_back(record.first);
       }
     }
-    if (skipped_blank) input_.Note(kBlankLinesNote);
   }
 
   /// Copies the record's positions to the end of the list, and adds empty fields there.
   void AddPadded(const Record& record) {
-    auto& starts = tokens_.starts;
+    auto& starts = tokens_->starts;
     short_rows_[rows()] = record.count;
     firsts_.push_back(starts.size());
     for (std::uint32_t i = 0; i <= width(); ++i) {
@@ -143,7 +125,7 @@ class Decoder {
   void CheckExtraFields(const Record& record) const {
     if (record.count < width() || record.count > layout_.most_fields) throw Ragged(record);
     for (std::uint32_t i = width(); i < record.count; ++i) {
-      const std::string_view field = tokens_.Field(record.first + i);
+      const std::string_view field = tokens_->Field(record.first + i);
       if (field.empty() || field == "\"\"") continue;
       throw AtRecord({Reason::kMalformedInput,
                       fmt::format("field {} has a value, but no name in the header", i + 1),
@@ -177,13 +159,12 @@ class Decoder {
     auto* const offsets = offset_buffer->mutable_data_as<std::int32_t>();
     char* const out = bytes_->mutable_data_as<char>() + used_;
     offsets[0] = 0;
-    if (count == 0 || block_.marks.inner_quotes || !short_rows_.empty()) {
+    if (!grid_) {
       CopyCarefully(column, out, offsets);
+    } else if (rows_.empty() || block_.buffer.text().size() / rows_.size() / width() < 24) {
+      CopyCells<32>(*grid_, static_cast<int>(column), out, offsets);
     } else {
-      const bool narrow = tokens_.Field(firsts_[0] + column).size() <= 12;
-      (narrow ? CopyCells<16> : CopyCells<kOverrun>)(tokens_.text.data(),
-                                                     tokens_.starts.data() + column, firsts_, out,
-                                                     offsets + 1);
+      CopyCells<GridReader::kOverrun>(*grid_, static_cast<int>(column), out, offsets);
     }
     const auto size = static_cast<std::uint64_t>(offsets[count]);
     if (size > input_.limits()[Limit::kFieldBytes]) CheckLengths(offsets, column);
@@ -194,7 +175,7 @@ class Decoder {
 
   void CopyCarefully(std::uint32_t column, char* out, std::int32_t* offsets) const {
     for (std::int64_t row = 0; row < rows(); ++row) {
-      const std::string_view field = tokens_.Field(firsts_[row] + column);
+      const std::string_view field = tokens_->Field(firsts_[row] + column);
       char* const to = out + offsets[row];
       const auto length =
           field.starts_with('"') ? Unquote(field, to) : field.copy(to, field.size());
@@ -253,7 +234,9 @@ class Decoder {
   const Layout& layout_;
   Input& input_;
   const TextOptions& options_;
-  Tokens tokens_;
+  std::unique_ptr<GridReader> grid_;  // The cells are in this,
+  std::span<const std::string_view> rows_;
+  std::unique_ptr<Tokens> tokens_;                    // or else in these.
   std::vector<std::uint32_t> firsts_;                 // Of each row, the index of its first field.
   std::map<std::int64_t, std::uint32_t> short_rows_;  // How many fields each had.
   std::shared_ptr<arrow::Buffer> bytes_;              // The cells of one column after another.
@@ -262,32 +245,9 @@ class Decoder {
 
 }  // namespace
 
-Batch Decode(const Block& block, const Layout& layout, const SchemaPtr& schema,
-             const ColumnNames* columns, Input& input) {
-  return Decoder(block, layout, input).Run(schema, columns);
-}
-
-std::vector<std::string_view> SplitRows(const Block& block, const Layout& layout, Input& input) {
-  const std::string_view text = block.buffer.text();
-  std::vector<std::string_view> rows;
-  rows.reserve(block.marks.lines);
-  bool skipped_blank = false;
-  std::size_t start = 0;
-  for (const std::uint32_t end : LocateLineEnds(block.marks, text.size())) {
-    const std::string_view record(text.data() + start, end - start);
-    start = end + 1;
-    if (static_cast<unsigned char>(*record.data()) <= ' ') [[unlikely]] {
-      if (record.empty() && end > 0 && text.substr(end - 1, 2) == "\r\n") continue;
-      if (layout.names.size() != 1 && Trim(record).empty() &&
-          record.find(layout.delimiter) == std::string_view::npos) {
-        skipped_blank = true;
-        continue;
-      }
-    }
-    rows.push_back(record);
-  }
-  if (skipped_blank) input.Note(kBlankLinesNote);
-  return rows;
+Batch Decode(const Block& block, const std::optional<CellGrid>& grid, const Layout& layout,
+             const SchemaPtr& schema, const ColumnNames* columns, Input& input) {
+  return Decoder(block, layout, input).Run(grid, schema, columns);
 }
 
 }  // namespace pipewhy::csv

@@ -28,12 +28,17 @@ HWY_INLINE std::uint64_t Find(const char* bytes, char wanted) {
 
 /// Bit i is the parity of bits 0 to i.
 HWY_INLINE std::uint64_t PrefixParity(std::uint64_t bits) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE4
+  const hn::Full128<std::uint64_t> tag;
+  return hn::GetLane(hn::CLMulLower(hn::Set(tag, bits), hn::Set(tag, ~0ULL)));
+#else
   bits ^= bits << 1;
   bits ^= bits << 2;
   bits ^= bits << 4;
   bits ^= bits << 8;
   bits ^= bits << 16;
   return bits ^ bits << 32;
+#endif
 }
 
 void ClassifyWords(const char* text, char delimiter, Marks& marks) {
@@ -41,11 +46,12 @@ void ClassifyWords(const char* text, char delimiter, Marks& marks) {
   std::uint64_t may_open_before = 1;
   std::uint64_t return_before = 0;
   std::uint64_t closed_before = 0;
-  std::uint64_t inner_quotes = 0;
+  std::uint64_t escapes = 0;
+  std::uint64_t text_after_quote = 0;
   std::uint64_t lines = 0;
   std::uint64_t* separators_out = marks.separators.data();
   std::uint64_t* line_ends_out = marks.line_ends.data();
-  for (const char* end = text + 64 * marks.separators.size(); text < end; text += 64) {
+  for (const char* end = text + 64 * marks.line_ends.size(); text < end; text += 64) {
     const std::uint64_t returns = Find(text, '\r');
     const std::uint64_t feeds = Find(text, '\n');
     const std::uint64_t separators = returns | feeds | Find(text, delimiter);
@@ -63,14 +69,17 @@ void ClassifyWords(const char* text, char delimiter, Marks& marks) {
     *line_ends_out++ = (returns | feeds) & ~quoted;
     lines += __builtin_popcountll(returns | (feeds & ~(returns << 1 | return_before)));
     const std::uint64_t closed = quotes & ~quoted;
-    inner_quotes |= (closed << 1 | closed_before) & ~separators;
+    const std::uint64_t after_closed = closed << 1 | closed_before;
+    escapes |= after_closed & quotes;
+    text_after_quote |= after_closed & ~(separators | quotes);
     closed_before = closed >> 63;
     quoted_before = -(quoted >> 63);
     may_open_before = (separators | quotes) >> 63;
     return_before = returns >> 63;
   }
   marks.lines = lines;
-  marks.inner_quotes = inner_quotes != 0;
+  marks.escapes = escapes != 0;
+  marks.text_after_quote = text_after_quote != 0;
 }
 
 /// Writes past the last position of each word, because a branch for each would be mispredicted.
@@ -132,6 +141,23 @@ void LocateEnds(const Marks& marks, std::size_t size, std::vector<std::uint32_t>
   positions.resize(out - positions.data());
 }
 
+bool CountFields(std::size_t fields, std::span<const std::string_view> records, const char* text,
+                 const Marks& marks) {
+  const std::uint64_t* const separators = marks.separators.data();
+  std::vector<std::uint32_t> before(marks.separators.size());
+  for (std::size_t word = 1, count = 0; word < before.size(); ++word)
+    before[word] = count += __builtin_popcountll(separators[word - 1]);
+  const auto count_before = [&](std::size_t at) HWY_ATTR {
+    return before[at / 64] + __builtin_popcountll(separators[at / 64] & ((1ULL << at % 64) - 1));
+  };
+  std::size_t differing = 0;
+  for (const std::string_view record : records) {
+    const std::size_t start = record.data() - text;
+    differing |= (count_before(start + record.size()) - count_before(start) + 1) ^ fields;
+  }
+  return differing == 0;
+}
+
 std::int64_t MarkFilledCells(const std::int32_t* offsets, std::size_t cells, std::uint64_t* out) {
   const hn::CappedTag<std::int32_t, 64> tag;
   const std::size_t lanes = hn::Lanes(tag);
@@ -162,6 +188,7 @@ namespace pipewhy::csv {
 HWY_EXPORT(ClassifyWords);
 HWY_EXPORT(LocateMarks);
 HWY_EXPORT(LocateEnds);
+HWY_EXPORT(CountFields);
 HWY_EXPORT(MarkFilledCells);
 
 std::int64_t MarkFilled(std::span<const std::int32_t> offsets, std::uint64_t* bits) {
@@ -170,8 +197,8 @@ std::int64_t MarkFilled(std::span<const std::int32_t> offsets, std::uint64_t* bi
 
 Marks Classify(std::string_view text, char delimiter) {
   Marks marks;
-  marks.separators.resize((text.size() + 63) / 64);
-  marks.line_ends.resize(marks.separators.size());
+  marks.line_ends.resize((text.size() + 63) / 64);
+  marks.separators.resize(marks.line_ends.size() + 1);
   HWY_DYNAMIC_DISPATCH(ClassifyWords)(text.data(), delimiter, marks);
   return marks;
 }
@@ -180,6 +207,11 @@ std::vector<std::uint32_t> LocateLineEnds(const Marks& marks, std::size_t size) 
   std::vector<std::uint32_t> positions;
   HWY_DYNAMIC_DISPATCH(LocateEnds)(marks, size, positions);
   return positions;
+}
+
+bool AllHave(std::size_t fields, std::span<const std::string_view> records, const char* text,
+             const Marks& marks) {
+  return HWY_DYNAMIC_DISPATCH(CountFields)(fields, records, text, marks);
 }
 
 Positions Locate(const Marks& marks, std::size_t size) {

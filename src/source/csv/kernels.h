@@ -11,11 +11,11 @@ namespace pipewhy::csv {
 
 /// Which bytes end fields and records: one bit a byte, for what is outside quotes.
 struct Marks {
-  std::vector<std::uint64_t> separators;  // Delimiters, CR and LF.
+  std::vector<std::uint64_t> separators;  // Delimiters, CR and LF. It has a word to spare.
   std::vector<std::uint64_t> line_ends;   // CR and LF alone.
   std::uint64_t lines = 0;                // Inside quotes too. CRLF is one.
-  /// Whether a closing quote is followed by anything but a separator: a "" escape, or a fault.
-  bool inner_quotes = false;
+  bool escapes = false;                   // Whether a closing quote is followed by a quote,
+  bool text_after_quote = false;          // or by anything else but a separator.
 };
 
 /// `text` starts a record, and is followed by 64 readable zero bytes. A quote opens a quoted field
@@ -35,6 +35,10 @@ Positions Locate(const Marks& marks, std::size_t size);
 
 /// The offsets of the line ends among the first `size` bytes.
 std::vector<std::uint32_t> LocateLineEnds(const Marks& marks, std::size_t size);
+
+/// Whether each of the records, which lie in `text` and are followed by a line end, has `fields`.
+bool AllHave(std::size_t fields, std::span<const std::string_view> records, const char* text,
+             const Marks& marks);
 
 /// Sets a bit for each cell that is not empty, given the offsets around them. Counts the others.
 std::int64_t MarkFilled(std::span<const std::int32_t> offsets, std::uint64_t* bits);

@@ -6,6 +6,8 @@
 
 #include "model/value.h"
 #include "source/csv/decoder.h"
+#include "source/csv/respell.h"
+#include "source/csv/rows.h"
 #include "source/declared_column.h"
 #include "source/text_reader.h"
 
@@ -58,13 +60,23 @@ class CsvReader final : public TextReader {
     }
 
     SchemaPtr Decode(const ColumnNames* columns, const Emit& emit) override {
-      emit(csv::Decode(block_, reader_.layout_, reader_.schema_, columns, reader_.input_));
+      emit(csv::Decode(block_, AnyGrid(), reader_.layout_, reader_.schema_, columns,
+                       reader_.input_));
       return reader_.schema_;
+    }
+
+    std::optional<CellGrid> Grid() override {
+      const SourceSpec& spec = reader_.input_.spec();
+      return spec.schema || csv::Respells(spec.text) ? std::nullopt : AnyGrid();
     }
 
     std::size_t bytes() const override { return block_.buffer.text().size(); }
 
    private:
+    std::optional<CellGrid> AnyGrid() {
+      return csv::GridOf(block_, Records(), reader_.schema_, reader_.input_.limits());
+    }
+
     const CsvReader& reader_;
     csv::Block block_;
     std::optional<std::vector<std::string_view>> records_;

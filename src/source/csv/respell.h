@@ -12,4 +12,9 @@ namespace pipewhy::csv {
 /// formats, as far as the options say that the file is. Nothing for any other cell.
 std::optional<std::string> Respell(std::string_view cell, const TextOptions& options);
 
+/// Whether some cells may mean other than they say.
+inline bool Respells(const TextOptions& options) {
+  return !options.null_markers.empty() || options.decimal_comma || !options.date_formats.empty();
+}
+
 }  // namespace pipewhy::csv

@@ -50,9 +50,12 @@ Parsed ParseInBlocks(const std::string& text, std::size_t block_bytes) {
         for (std::uint32_t i = 0; i < record.count; ++i) {
           const std::string_view field = tokens.Field(record.first + i);
           parsed.back().emplace_back(field);
-          // The decoder's fast path rests on this.
-          RC_ASSERT(block->marks.inner_quotes || !field.starts_with('"') ||
-                    field.find('"', 1) == field.size() - 1);
+          // Grids rest on these.
+          std::string unquoted(field);
+          RC_ASSERT(block->marks.text_after_quote || !field.starts_with('"') ||
+                    Unquote(field, unquoted.data()));
+          RC_ASSERT(block->marks.escapes || block->marks.text_after_quote ||
+                    !field.starts_with('"') || field.find('"', 1) == field.size() - 1);
         }
       }
     }

@@ -22,12 +22,17 @@ class BatchBuilder {
   virtual Batch Finish() = 0;
 };
 
+struct Wanted {
+  const ColumnNames* columns = nullptr;  // Null for all.
+  bool checked = false;  // The records are known to be valid, and the other columns of no interest.
+};
+
 std::unique_ptr<BatchBuilder> NewDeclaredBuilder(const DeclaredSchema& schema);
 
 /// Makes a `json` column for each key that it meets, or for those that are `wanted`. `records` are
 /// those that may come. They lie in `text`, which has `stops` if it is valid UTF-8.
 std::unique_ptr<BatchBuilder> NewOpenBuilder(std::string_view text, const Stops* stops,
                                              std::span<const std::string_view> records,
-                                             const Limits& limits, const ColumnNames* wanted);
+                                             const Limits& limits, const Wanted& wanted);
 
 }  // namespace pipewhy::json

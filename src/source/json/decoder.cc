@@ -33,19 +33,26 @@ class BlockReader::Undecoded final : public TextBlock {
   std::size_t bytes() const override { return block_.buffer.text().size(); }
 
   SchemaPtr Decode(const ColumnNames* columns, const Emit& emit) override {
+    return Run({columns, false}, emit);
+  }
+  void DecodeAgain(const ColumnNames& columns, const Emit& emit) override {
+    Run({&columns, true}, emit);
+  }
+
+ private:
+  SchemaPtr Run(const Wanted& wanted, const Emit& emit) {
     Input& input = reader_.input();
     const auto& declared = input.spec().schema;
     const std::string_view text = block_.buffer.text();
     const std::span<const std::string_view> records = block_.records;
     std::optional<Stops> stops;
-    if (!declared && IsUtf8(text)) stops.emplace(text);
+    if (!declared && (wanted.checked || IsUtf8(text))) stops.emplace(text);
     RecordParser parser(input);
     SchemaPtr schema;
     for (std::size_t next = 0; next < records.size();) {
-      const auto builder = declared
-                               ? NewDeclaredBuilder(*declared)
-                               : NewOpenBuilder(text, stops ? &*stops : nullptr,
-                                                records.subspan(next), input.limits(), columns);
+      const auto builder = declared ? NewDeclaredBuilder(*declared)
+                                    : NewOpenBuilder(text, stops ? &*stops : nullptr,
+                                                     records.subspan(next), input.limits(), wanted);
       try {
         for (; next < records.size() && !builder->full(); ++next)
           builder->Add(records[next], parser);
@@ -59,7 +66,6 @@ class BlockReader::Undecoded final : public TextBlock {
     return schema ? schema : arrow::schema({});
   }
 
- private:
   const BlockReader& reader_;
   Block block_;
 };

@@ -9,8 +9,9 @@ namespace {
 class OpenBuilder final : public BatchBuilder, RecordSink {
  public:
   OpenBuilder(std::string_view text, const Stops* stops, std::span<const std::string_view> records,
-              const Limits& limits, const ColumnNames* wanted)
-      : columns_(limits, wanted),
+              const Limits& limits, const Wanted& wanted)
+      : columns_(limits, wanted.columns),
+        enough_(wanted.checked ? wanted.columns->size() : SIZE_MAX),
         likely_rows_(std::min(records.size(), 2 * text.size() / records.front().size())) {
     if (stops != nullptr) skeletons_.emplace(text, *stops, limits);
   }
@@ -23,16 +24,17 @@ class OpenBuilder final : public BatchBuilder, RecordSink {
     // A lesson costs more than a parse, so there are few unless they pay.
     constexpr std::int64_t kFreeLessons = 16;
     learning_ = skeletons_ && record.starts_with('{') && lessons_ < kFreeLessons + rows_ - parsed_;
-    if (learning_) skeletons_->BeginLesson(record);
+    if (learning_) skeletons_->BeginLesson(record, enough_);
     parser.Parse(record, *this);
     if (learning_) skeletons_->EndLesson();
     lessons_ += learning_ ? 1 : 0;
+    width_ = columns_.size();
     ++parsed_;
     ++rows_;
   }
 
   /// Where most keys are rare, absent cells would otherwise outgrow the text by far.
-  bool full() const override { return rows_ * columns_.size() > (std::size_t{1} << 21); }
+  bool full() const override { return rows_ * width_ > (std::size_t{1} << 21); }
   SchemaPtr schema() const override { return columns_.schema(); }
   Batch Finish() override { return columns_.Finish(rows_); }
 
@@ -48,9 +50,11 @@ class OpenBuilder final : public BatchBuilder, RecordSink {
   }
 
   OpenColumns columns_;
+  std::size_t enough_;  // After so many wanted members, the rest of a record need not be read.
   std::size_t likely_rows_;
   std::optional<Skeletons> skeletons_;
   bool learning_ = false;
+  std::size_t width_ = 0;
   std::int64_t rows_ = 0;
   std::int64_t parsed_ = 0;
   std::int64_t lessons_ = 0;
@@ -60,7 +64,7 @@ class OpenBuilder final : public BatchBuilder, RecordSink {
 
 std::unique_ptr<BatchBuilder> NewOpenBuilder(std::string_view text, const Stops* stops,
                                              std::span<const std::string_view> records,
-                                             const Limits& limits, const ColumnNames* wanted) {
+                                             const Limits& limits, const Wanted& wanted) {
   return std::make_unique<OpenBuilder>(text, stops, records, limits, wanted);
 }
 

@@ -88,7 +88,7 @@ inline std::size_t Skeletons::AfterScalar(std::size_t at) const {
     at += edge->size;
     *next = {edge, {text_ + at, after - at}};
     if (edge->column != nullptr || !edge->glue.empty()) ++next;
-    if (edge->last) break;
+    if (edge->last || edge->enough) break;
     at = after;
     edge = edge->next;
   }
@@ -99,7 +99,8 @@ inline std::size_t Skeletons::AfterScalar(std::size_t at) const {
   return true;
 }
 
-void Skeletons::BeginLesson(std::string_view record) {
+void Skeletons::BeginLesson(std::string_view record, std::size_t enough) {
+  still_wanted_ = enough;
   lesson_ = record;
   place_ = &first_;
   depth_ = 0;
@@ -113,9 +114,12 @@ void Skeletons::LearnMember(OpenColumn* column, std::string_view json,
     if (column != nullptr && offset > done)
       glue_.push_back({column, std::string(json.substr(done, offset - done))});
   };
+  if (column != nullptr) --still_wanted_;
   for (const Leaf& leaf : leaves) {
     glue_up_to(leaf.offset);
-    LearnEdge(leaf.token.data(), false, column);
+    // A nested value may go on in another record, so the first scalar after it is the end.
+    const bool done_after = still_wanted_ == 0 && (column == nullptr || leaf.token == json);
+    LearnEdge(leaf.token.data(), false, column).enough = done_after;
     lesson_.remove_prefix(leaf.token.size());
     done = leaf.offset + leaf.token.size();
   }
@@ -124,7 +128,7 @@ void Skeletons::LearnMember(OpenColumn* column, std::string_view json,
 
 void Skeletons::EndLesson() { LearnEdge(lesson_.data() + lesson_.size(), true, nullptr); }
 
-void Skeletons::LearnEdge(const char* end, bool last, OpenColumn* column) {
+Skeletons::Edge& Skeletons::LearnEdge(const char* end, bool last, OpenColumn* column) {
   const std::string_view text(lesson_.data(), end);
   lesson_.remove_prefix(text.size());
   while (*place_ != nullptr && ((*place_)->text != text || (*place_)->last != last))
@@ -140,9 +144,11 @@ void Skeletons::LearnEdge(const char* end, bool last, OpenColumn* column) {
     std::memset(edge.mask.data(), 0xff, bytes);
     *place_ = &edge;
   }
-  place_ = &(*place_)->next;
+  Edge& edge = **place_;
+  place_ = &edge.next;
   glue_.clear();
   if (++depth_ > found_.size()) found_.resize(2 * depth_);
+  return edge;
 }
 
 }  // namespace pipewhy::json

@@ -27,8 +27,8 @@ class Skeletons {
   bool Read(std::string_view record, std::int64_t row);
 
   /// Learning a record: each member that the parser gave, and then the whole. `column` is null if
-  /// its cells are not wanted.
-  void BeginLesson(std::string_view record);
+  /// its cells are not wanted. Records like it are read no further than to `enough` that are.
+  void BeginLesson(std::string_view record, std::size_t enough);
   void LearnMember(OpenColumn* column, std::string_view json, std::span<const Leaf> leaves);
   void EndLesson();
 
@@ -45,6 +45,7 @@ class Skeletons {
     std::array<std::uint64_t, 3> mask{};  // and which of those it has.
     std::size_t size = 0;
     bool last = false;
+    bool enough = false;           // Nothing after its scalar is wanted.
     OpenColumn* column = nullptr;  // Of the scalar.
     Edge* next = nullptr;          // The first of those that may follow the scalar.
     Edge* other = nullptr;         // The next alternative to this one.
@@ -62,7 +63,7 @@ class Skeletons {
   std::size_t AfterScalar(std::size_t at) const;
   std::size_t AfterString(std::size_t at) const;
   std::size_t AfterNumber(std::size_t at) const;
-  void LearnEdge(const char* end, bool last, OpenColumn* column);
+  Edge& LearnEdge(const char* end, bool last, OpenColumn* column);
 
   const char* text_;
   const Stops& stops_;
@@ -76,6 +77,7 @@ class Skeletons {
   std::string_view lesson_;  // What is left of its record.
   Edge** place_ = nullptr;
   std::size_t depth_ = 0;
+  std::size_t still_wanted_ = 0;
   std::vector<Glue> glue_;
 };
 

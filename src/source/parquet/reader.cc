@@ -12,6 +12,7 @@
 #include "model/field.h"
 #include "source/arrow_file.h"
 #include "source/parquet/legacy_types.h"
+#include "source/parquet/snappy_pages.h"
 #include "source/parquet/string_column.h"
 #include "source/plain.h"
 
@@ -126,9 +127,9 @@ class ParquetReader final : public Reader {
     arrow_properties.set_batch_size(batch_rows);
     arrow_properties.set_coerce_int96_timestamp_unit(int96_unit);
     arrow_properties.set_arrow_extensions_enabled(true);
-    return Unwrap(parquet::arrow::FileReader::Make(
-        arrow::default_memory_pool(),
-        parquet::ParquetFileReader::Open(file_, properties, metadata_), arrow_properties));
+    return Unwrap(parquet::arrow::FileReader::Make(arrow::default_memory_pool(),
+                                                   OpenWithOwnSnappy(file_, properties, metadata_),
+                                                   arrow_properties));
   }
 
   /// The row count in the footer can be wrong, so only those of the row groups are used.

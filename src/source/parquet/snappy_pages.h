@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+
+namespace arrow::io {
+class RandomAccessFile;
+}
+
+namespace parquet {
+class FileMetaData;
+class ParquetFileReader;
+class ReaderProperties;
+}  // namespace parquet
+
+namespace pipewhy {
+
+/// ParquetFileReader::Open, but with the system's Snappy. The copy inside the pyarrow wheel's Arrow
+/// takes twice as long, which is a third of a whole read.
+std::unique_ptr<parquet::ParquetFileReader> OpenWithOwnSnappy(
+    const std::shared_ptr<arrow::io::RandomAccessFile>& file,
+    const parquet::ReaderProperties& properties,
+    const std::shared_ptr<parquet::FileMetaData>& metadata);
+
+}  // namespace pipewhy
