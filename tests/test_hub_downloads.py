@@ -268,7 +268,9 @@ def test_https_is_verified_and_never_given_up(pw, hub):
         assert pw.scan(*args, env=trusting).snapshot["records"] == 1000
 
 
-def test_an_endpoint_that_does_not_listen_fails_at_once(pw, hub):
+def test_an_endpoint_that_cannot_be_reached_fails_at_once(pw, hub):
+    not_tls = hub.endpoint.replace("http:", "https:")
+    assert "cannot be reached" in preparation_error(pw, ADDRESS, "--endpoint", not_tls)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         endpoint = f"http://user:secret@127.0.0.1:{deaf.getsockname()[1]}"

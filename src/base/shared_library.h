@@ -28,8 +28,10 @@ class SharedLibrary {
 };
 
 /// Declares a member with the name and type of a function that `library` has.
+// NOLINTBEGIN(bugprone-macro-parentheses): a name that is declared cannot have them.
 #define PIPEWHY_IMPORT(library, function) \
   decltype(::function)* function = (library).Find<decltype(::function)>(#function)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /// The path of a file that lies beside the library or program that this code is in.
 std::string InstalledPath(const std::string& name);

@@ -114,7 +114,8 @@ class FakeDevice final : public Device {
   };
 
   void Call() {
-    if (calls_until_failure >= 0 && calls_until_failure-- == 0) throw std::runtime_error("fault");
+    if (calls_until_failure < 0) return;
+    if (--calls_until_failure < 0) throw std::runtime_error("fault");
   }
 
   /// Where a buffer's bytes really are. A wrong or freed one ends the test.

@@ -166,8 +166,8 @@ Error HubClient::Failure(const Url& url, const Response& response) const {
     return failure("has no such dataset, or it is private", access);
   }
   const std::string status = fmt::format("answered with HTTP status {}", response.status);
-  if (const auto seconds = SecondsAskedFor(response); seconds > 0U) {
-    return failure(fmt::format("{}, and asks for a pause of {} s", status, *seconds), again);
+  if (const auto seconds = SecondsAskedFor(response).value_or(0); seconds > 0) {
+    return failure(fmt::format("{}, and asks for a pause of {} s", status, seconds), again);
   }
   if (response.status == 403) return failure(status, access);
   return failure(status, MayPass(response) ? again : "");

@@ -23,6 +23,7 @@ struct Libcurl {
   PIPEWHY_IMPORT(library, curl_easy_init);
   PIPEWHY_IMPORT(library, curl_easy_setopt);
   PIPEWHY_IMPORT(library, curl_easy_perform);
+  PIPEWHY_IMPORT(library, curl_easy_getinfo);
   PIPEWHY_IMPORT(library, curl_easy_strerror);
   PIPEWHY_IMPORT(library, curl_easy_reset);
   PIPEWHY_IMPORT(library, curl_easy_cleanup);
@@ -42,20 +43,21 @@ const Libcurl& Curl() {
   return kCurl;
 }
 
-Ending EndingOf(CURLcode code) {
+Ending EndingOf(CURLcode code, bool request_sent) {
   switch (code) {
     case CURLE_OK:
       return Ending::kComplete;
     case CURLE_COULDNT_RESOLVE_PROXY:
     case CURLE_COULDNT_RESOLVE_HOST:
     case CURLE_COULDNT_CONNECT:
+    case CURLE_SSL_CONNECT_ERROR:
       return Ending::kUnreachable;
-    case CURLE_PARTIAL_FILE:
     case CURLE_OPERATION_TIMEDOUT:
+      return request_sent ? Ending::kBroken : Ending::kUnreachable;
+    case CURLE_PARTIAL_FILE:
     case CURLE_GOT_NOTHING:
     case CURLE_SEND_ERROR:
     case CURLE_RECV_ERROR:
-    case CURLE_SSL_CONNECT_ERROR:
     case CURLE_HTTP2:
     case CURLE_HTTP2_STREAM:
       return Ending::kBroken;
@@ -143,11 +145,9 @@ std::string Response::Header(const std::string& name) const {
   return found == headers.end() ? std::string() : found->second;
 }
 
-HttpSession::HttpSession() : handle_(Curl().curl_easy_init()) {
-  if (handle_ == nullptr) throw std::bad_alloc();
+HttpSession::HttpSession() : handle_(Curl().curl_easy_init(), Curl().curl_easy_cleanup) {
+  if (!handle_) throw std::bad_alloc();
 }
-
-HttpSession::~HttpSession() { Curl().curl_easy_cleanup(handle_); }
 
 Response HttpSession::Get(const Url& url, const std::vector<std::string>& headers,
                           const BodySink& sink) {
@@ -158,13 +158,14 @@ Response HttpSession::Get(const Url& url, const std::vector<std::string>& header
     list.reset(curl.curl_slist_append(list.release(), header.c_str()));
     if (!list) throw std::bad_alloc();
   }
+  CURL* const handle = handle_.get();
   Exchange exchange{sink};
   const auto set = [&](CURLoption option, auto value) {
-    if (const CURLcode code = (*curl.curl_easy_setopt)(handle_, option, value); code != CURLE_OK) {
+    if (const CURLcode code = (*curl.curl_easy_setopt)(handle, option, value); code != CURLE_OK) {
       throw Error(Reason::kDependencyMissing, curl.curl_easy_strerror(code)).At("libcurl");
     }
   };
-  curl.curl_easy_reset(handle_);
+  curl.curl_easy_reset(handle);
   set(CURLOPT_URL, url.text.c_str());
   set(CURLOPT_HTTPHEADER, list.get());
   set(CURLOPT_USERAGENT, fmt::format("pipewhy/{}", Version()).c_str());
@@ -183,11 +184,13 @@ Response HttpSession::Get(const Url& url, const std::vector<std::string>& header
   const char* authorities = std::getenv("SSL_CERT_FILE");
   if (authorities != nullptr && *authorities != 0) set(CURLOPT_CAINFO, authorities);
 
-  CURLcode code = curl.curl_easy_perform(handle_);
+  CURLcode code = curl.curl_easy_perform(handle);
   if (exchange.failure) std::rethrow_exception(exchange.failure);
   if (exchange.ignored_bytes > Exchange::kMostUnwanted) code = CURLE_OK;
   Response& response = exchange.response;
-  response.ending = EndingOf(code);
+  long sent_bytes = 0;
+  (*curl.curl_easy_getinfo)(handle, CURLINFO_REQUEST_SIZE, &sent_bytes);
+  response.ending = EndingOf(code, sent_bytes > 0);
   response.fault = curl.curl_easy_strerror(code);
   if (code == CURLE_OK && response.successful() && !exchange.begun) sink.begin(response);
   return std::move(response);

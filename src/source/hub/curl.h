@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -53,14 +54,11 @@ struct BodySink {
 class HttpSession {
  public:
   HttpSession();
-  ~HttpSession();
-  HttpSession(const HttpSession&) = delete;
-  HttpSession& operator=(const HttpSession&) = delete;
 
   Response Get(const Url& url, const std::vector<std::string>& headers, const BodySink& sink);
 
  private:
-  void* handle_;
+  std::unique_ptr<void, void (*)(void*)> handle_;
 };
 
 }  // namespace pipewhy

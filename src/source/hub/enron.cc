@@ -21,7 +21,7 @@ constexpr std::array<std::string_view, 3> kPublishedDigests{
     "79d1b6b9d73461289a84aecdbfbbf1a242fedb21c57a28b57ea07a2d171e1cf7"};
 
 SchemaPtr EnronSchema() {
-  const auto text = arrow::utf8();
+  const auto& text = arrow::utf8();
   const auto texts = arrow::list(text);
   return arrow::schema({{"message_id", text},
                         {"subject", text},

@@ -34,9 +34,10 @@ class Preparation {
     const std::string revision = RevisionOf(spec_);
     HubManifest manifest{address_.repository, IsCommit(revision) ? revision : Describe(revision).id,
                          address_.files};
-    if (spec_.source_version.value_or(manifest.commit) != manifest.commit) {
+    const std::string pinned = spec_.source_version.value_or(manifest.commit);
+    if (pinned != manifest.commit) {
       throw Error(Reason::kVersionMismatch,
-                  fmt::format("its commit is {}, not {}", manifest.commit, *spec_.source_version));
+                  fmt::format("its commit is {}, not {}", manifest.commit, pinned));
     }
     const bool cached = Load(manifest);
     if (!cached) List(manifest);
