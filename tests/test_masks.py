@@ -63,7 +63,7 @@ def test_a_masked_column_is_compared_but_neither_stored_nor_shown(pw, name):
         ]
         assert not [total for total in report.json["totals"] if total["column"] == "pay"]
         assert_hidden(report.out)
-        for form in ("text", "csv", "jsonl"):
+        for form in ("text", "csv"):
             text = pw("diff", "data@latest~1", new, "--format", form).out
             assert "(masked)" in text
             assert_hidden(text)

@@ -84,9 +84,16 @@ Scalar FromDouble(double real, int& places) {
   return ScalarOf({.kind = Value::Kind::kFloat64, .real = real});
 }
 
+/// A copy of one is a single store, where initialising each takes three.
+std::vector<Scalar> Missing(std::size_t rows) {
+  static const Scalar kMissing;
+  std::vector<Scalar> scalars(rows, kMissing);
+  return scalars;
+}
+
 template <typename Read>
 std::vector<Scalar> Each(const arrow::Array& array, Read read) {
-  std::vector<Scalar> scalars(array.length());
+  std::vector<Scalar> scalars = Missing(array.length());
   const bool dense = array.null_count() == 0;
   for (std::int64_t row = 0; row < array.length(); ++row) {
     if (dense || array.IsValid(row)) scalars[row] = read(row);
@@ -107,24 +114,35 @@ Scalar FromJson(std::string_view json) {
                                                    : ScalarOf(JsonCellValue(json));
 }
 
+/// Reads cells from `row` on while they are short numbers, and returns the row at which it stops.
+[[gnu::noinline]] std::int64_t ReadShortNumbers(const char* data, const std::int32_t* offsets,
+                                                std::int64_t row, std::int64_t end, Scalar* out) {
+  for (; row < end && offsets[row + 1] > offsets[row]; ++row) {
+    const auto number = ShortNumber::Read({data + offsets[row], data + offsets[row + 1]});
+    if (!number) break;
+    out[row].whole = number->digits;
+    out[row].part = -number->places;
+    out[row].kind = Kind::kNumber;
+  }
+  return row;
+}
+
 std::vector<Scalar> Strings(const arrow::BinaryArray& strings, bool json) {
   const std::int64_t rows = strings.length();
-  std::vector<Scalar> scalars(rows);
+  std::vector<Scalar> scalars = Missing(rows);
   if (rows == 0) return scalars;
   const std::int32_t* offsets = strings.raw_value_offsets();
   const auto* data = reinterpret_cast<const char*>(strings.raw_data());
-  const bool dense = strings.null_count() == 0;
+  std::int64_t in_reach = rows;
+  while (in_reach > 0 && offsets[rows] - offsets[in_reach - 1] < ShortNumber::kReach) --in_reach;
   for (std::int64_t row = 0; row < rows; ++row) {
-    if (!dense && strings.IsNull(row)) continue;
-    const std::string_view text(data + offsets[row], offsets[row + 1] - offsets[row]);
-    const bool in_reach = offsets[rows] - offsets[row] >= ShortNumber::kReach && !text.empty();
-    if (const auto number = in_reach ? ShortNumber::Read(text) : std::nullopt) {
-      scalars[row].whole = number->digits;
-      scalars[row].part = -number->places;
-      scalars[row].kind = Kind::kNumber;
-    } else {
-      scalars[row] = json ? FromJson(text) : FromText(text);
-    }
+    row = ReadShortNumbers(data, offsets, row, in_reach, scalars.data());
+    if (row < rows && strings.IsValid(row))
+      scalars[row] = json ? FromJson(strings.GetView(row)) : FromText(strings.GetView(row));
+  }
+  // Arrow lets a null cell have bytes.
+  for (std::int64_t row = 0; row < rows && strings.null_count() > 0; ++row) {
+    if (strings.IsNull(row)) scalars[row] = {};
   }
   return scalars;
 }

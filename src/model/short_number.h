@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -21,9 +22,9 @@ struct ShortNumber {
   /// a time: a loop over so few would mispredict its end in most cells. For anything else it gives
   /// nothing, and ParseNumber decides.
   [[gnu::always_inline]] static std::optional<ShortNumber> Read(std::string_view text) {
-    const std::size_t sign = *text.data() == '-' ? 1 : 0;
-    const char* const first = text.data() + sign;
-    const std::size_t length = text.size() - sign;
+    const bool negative = *text.data() == '-';
+    const char* const first = text.data() + (negative ? 1 : 0);
+    const std::size_t length = text.size() - (negative ? 1 : 0);
     const std::uint64_t head = Load(first);
     const std::size_t whole = std::min(CountDigits(head), length);
     if (whole == 0 || ((head & 0xff) == 0 && whole > 1)) return std::nullopt;
@@ -36,7 +37,7 @@ struct ShortNumber {
       number.digits = number.digits * kPowers[rest] + Value(tail, rest);
       number.places = static_cast<int>(rest * point);
     }
-    number.digits *= 1 - 2 * static_cast<std::int64_t>(sign);
+    number.digits = negative ? -number.digits : number.digits;
     return number;
   }
 
@@ -58,9 +59,10 @@ struct ShortNumber {
 
   static std::int64_t Value(std::uint64_t word, std::size_t digits) {
     word <<= 8 * (8 - digits);
-    word = (word * 10 + (word >> 8)) & 0x00ff'00ff'00ff'00ff;
-    word = (word * 100 + (word >> 16)) & 0x0000'ffff'0000'ffff;
-    return static_cast<std::int64_t>((word * 10'000 + (word >> 32)) & 0xffff'ffff);
+    // Each product adds every other group, times its weight, to the one after it.
+    word = (word * (10 << 8 | 1) >> 8) & 0x00ff'00ff'00ff'00ff;
+    word = (word * (100 << 16 | 1) >> 16) & 0x0000'ffff'0000'ffff;
+    return static_cast<std::int64_t>(word * (std::uint64_t{10'000} << 32 | 1) >> 32);
   }
 };
 

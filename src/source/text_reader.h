@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -30,6 +31,8 @@ class TextBlock {
   virtual std::size_t bytes() const = 0;
 };
 
+inline constexpr std::size_t kFirstBlockBytes = 128 << 10;
+
 /// A reader whose records can be told apart without decoding them.
 class TextReader : public Reader {
  public:
@@ -50,7 +53,12 @@ class TextReader : public Reader {
     };
   }
 
+ protected:
+  /// The size of the next block. The first ones are small, for a caller that wants only a preview.
+  std::size_t BlockBytes(std::size_t most) { return bytes_ = std::min(2 * bytes_, most); }
+
  private:
+  std::size_t bytes_ = kFirstBlockBytes / 2;
   const ColumnNames* columns_ = nullptr;
 };
 

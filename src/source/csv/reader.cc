@@ -31,7 +31,7 @@ class CsvReader final : public TextReader {
   std::shared_ptr<TextBlock> NextBlock() override {
     // Small enough to stay in the cache from read to hash, yet with enough rows for each column to
     // be worth its set-up.
-    const auto bytes = std::clamp<std::size_t>(layout_.names.size() * 4096, 128 << 10, 8 << 20);
+    const auto bytes = BlockBytes(std::clamp<std::size_t>(layout_.names.size() * 4096, 512 << 10, 8 << 20));
     auto block = cutter_.Next(bytes);
     return block ? std::make_shared<CsvBlock>(*this, *std::move(block)) : nullptr;
   }

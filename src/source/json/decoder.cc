@@ -77,7 +77,7 @@ SchemaPtr BlockReader::schema() const {
 
 std::shared_ptr<TextBlock> BlockReader::NextBlock() {
   // With enough rows for each column to be worth its set-up.
-  const auto bytes = std::clamp<std::size_t>(width_ * 8192, kBlockBytes, 4 << 20);
+  const auto bytes = BlockBytes(std::clamp<std::size_t>(width_ * 8192, 1 << 20, 4 << 20));
   Block block;
   return Cut(block, bytes) ? std::make_shared<Undecoded>(*this, std::move(block)) : nullptr;
 }

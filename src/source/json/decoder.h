@@ -18,7 +18,6 @@ struct Block {
   std::uint64_t first_record = 0;  // From 1, or 0 where the line says enough.
 };
 
-inline constexpr std::size_t kBlockBytes = 256 << 10;
 /// Whatever the limits say, so that a block's cells fit Arrow's offsets.
 inline constexpr std::uint64_t kLongestRecord = 1 << 29;
 

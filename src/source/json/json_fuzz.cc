@@ -8,7 +8,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (input.Has(3)) spec.schema = pipewhy::FuzzSchema(kind, size);
   // Now and then, so that the end of a block falls inside the input.
   if (input.options >> 4 == 15 && size % 4 == 0) {
-    input.bytes.insert(0, pipewhy::json::kBlockBytes - size / 2 % 4096, ' ');
+    input.bytes.insert(0, pipewhy::kFirstBlockBytes - size / 2 % 4096, ' ');
   }
   return FuzzReader(input, kind, spec);
 }

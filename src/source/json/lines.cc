@@ -10,7 +10,7 @@ class LinesReader final : public json::BlockReader {
   explicit LinesReader(Input& input)
       : BlockReader(input), longest_(input.limits()[Limit::kLineBytes]) {
     // Elsewhere a CR is just white space.
-    const std::string_view head = input.text().Peek(json::kBlockBytes);
+    const std::string_view head = input.text().Peek(256 << 10);
     if (head.find('\n') == std::string_view::npos && head.find('\r') < head.size() - 1) {
       line_end_ = '\r';
     }
