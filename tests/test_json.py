@@ -1,4 +1,5 @@
 import json
+import random
 
 import pytest
 
@@ -94,3 +95,60 @@ def test_nesting_is_bounded(pw):
     assert "nesting_depth" in pw.failure(name)["remedy"]
     assert pw.scan(name, "--max", "nesting_depth=500").status == 0
     assert pw.failure(pw.write("t.json", "[" * 10**6 + "]" * 10**6))["reason"] == "LIMIT_EXCEEDED"
+
+
+GOOD = '{"a":1,"b":{"c":["x",2]},"d":"y"}'
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        *[
+            "01",
+            "-",
+            "1.",
+            ".5",
+            "1e",
+            "1e+",
+            "+1",
+            "0x1",
+            "1 2",
+            "nul",
+            "truth",
+            "falsey",
+            "1e9999999999",
+        ],
+        *['"a', '"\\x"', '"\\u12g4"', '"\\ud800"', '"\\uDC00x"', '"\t"', '"a"b"', '"\\"', ""],
+    ],
+)
+def test_a_record_with_the_skeleton_of_a_valid_one_is_still_checked(pw, value):
+    for old in ("1", '"x"', '"y"'):
+        pw.write("data.jsonl", f"{GOOD}\n{GOOD}\n{GOOD.replace(old, value)}\n{GOOD}\n")
+        assert "line 3" in pw.failure("data.jsonl")["detail"]
+
+
+def test_records_that_share_a_skeleton_read_as_they_do_alone(pw):
+    rng = random.Random(5)
+    scalars = [0, -7, 10**17, 1.5, -0.0, 1e-7, 12345678.125, None, True, False]
+    scalars += ["", "é😀", 'q"\\\n/', "x" * 70, "\ud7ff"]
+
+    def value(depth):
+        shape = rng.randrange(8) if depth < 2 else 7
+        if shape == 0:
+            return [value(depth + 1) for _ in range(rng.randrange(3))]
+        if shape == 1:
+            return {key: value(depth + 1) for key in rng.sample("pq", rng.randrange(3))}
+        return rng.choice(scalars)
+
+    keys = ["a", "a key that is longer than the first three words", "é"]
+    records = [{key: value(0) for key in keys if rng.random() < 0.9} for _ in range(6000)]
+    styles = [{}, {"separators": (",", ":"), "ensure_ascii": False}]
+    lines = [json.dumps(record, **rng.choice(styles)) for record in records]
+    pw.write("data.jsonl", "\n".join(lines))
+    assert pw.records("data.jsonl") == records
+    for profile in ("strict", "logical"):
+        scans = [
+            pw.scan("data.jsonl", "--profile", profile, "--backend", backend).snapshot
+            for backend in ("cpu", "reference")
+        ]
+        assert scans[0]["fingerprint"] == scans[1]["fingerprint"]
