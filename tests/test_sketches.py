@@ -82,6 +82,7 @@ def test_beyond_its_capacity_there_is_only_a_lower_bound(pw):
     assert 1000 < bound["old"] == bound["new"] + 1000 <= 5000
     assert "--sketch-bytes" in reply.json["unknowns"][0]["remedy"]
     assert f"at least {bound['new']:,} rows only in the new" in pw("diff", old, new).out
+    assert pw("diff", old, "t.csv", "--format", "csv").status == 1
     unwritten = pw("diff", old, "t.csv", "--rows-to", "rows.csv")
     assert ("not written" in unwritten.err, (pw.folder / "rows.csv").exists()) == (True, False)
 

@@ -68,6 +68,8 @@ ExitStatus RunDiff(Invocation& call) {
     WriteSpreadsheet(*rows, arguments.limit.value_or(kUnlimited), !arguments.no_values,
                      call.output());
     NoteBesideRows(call, result);
+  } else if (result.verdict != Verdict::kUnknown) {
+    NoteBesideRows(call, result);
   } else {
     throw Error(result.unknowns.at(0));
   }

@@ -54,6 +54,13 @@ class StoredTable final : public Table {
     Select(rows, columns, sink);
   }
 
+  void Scan(std::uint64_t /*rows*/, const std::vector<std::string>& columns,
+            const std::function<Step(const Batch&)>& process) override {
+    ForEachSegment([&](const StoredObject& segment, std::uint64_t /*first*/, const Yield& yield) {
+      yield(process(ReadValues(store_, segment, columns)));
+    });
+  }
+
  private:
   bool WasTakenWith(const HashPlan& plan) const {
     const HashPlan& own = snapshot_->plan;

@@ -133,7 +133,15 @@ std::string Sealed(std::string_view object) {
 }
 
 std::string StoreMarker() { return Write("pipewhy.store", Marker{}); }
-std::string ManifestText(const Snapshot& snapshot) { return Write("pipewhy.snapshot", snapshot); }
+
+std::string ManifestText(const Snapshot& snapshot) {
+  // Better now than when the snapshot is needed.
+  if (!IsSound(snapshot))
+    throw Error(Reason::kInternalError,
+                "the snapshot of " + snapshot.source + " contradicts itself");
+  return Write("pipewhy.snapshot", snapshot);
+}
+
 std::string ScanText(const SnapshotIds& snapshots) {
   return Sealed(Write("pipewhy.scan-record", ScanRecord{snapshots}));
 }

@@ -42,8 +42,9 @@ StoredObject StageObject(FileSystem& files, const std::string& folder, std::stri
                          std::uint64_t rows, std::string_view extension) {
   StoredObject object{Sha256Of(bytes), bytes.size(), rows};
   // By a rename, so that a failed write cannot spoil the same object of another source.
-  files.Rename(WriteIn(files, folder, bytes),
-               fmt::format("{}/{}{}", folder, object.sha256, extension), IfExists::kKeep);
+  const std::string written = WriteIn(files, folder, bytes);
+  const std::string path = fmt::format("{}/{}{}", folder, object.sha256, extension);
+  if (!files.Rename(written, path, IfExists::kKeep)) files.Remove(written);
   return object;
 }
 

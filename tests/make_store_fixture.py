@@ -1,6 +1,6 @@
 """Writes a small store of every kind and retention, and the answers that it gives.
 
-    make_store_fixture.py PIPEWHY FOLDER
+    make_store_fixture.py FOLDER
 
 The folder must be new: a fixture that a release has written is never written again.
 """
@@ -9,6 +9,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from pathlib import Path
@@ -16,8 +17,13 @@ from typing import Any
 
 import fastavro
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+from conftest import COMMAND
+from loopback_hub import LoopbackHub, ambient_variables
+
+import pipewhy
 
 Rows = list[tuple[int, str, str]]
 OLD: Rows = [(1, "bolt", "1.10"), (2, "nut", "2.00"), (3, "écrou", "3.25"), (3, "écrou", "3.25")]
@@ -39,7 +45,8 @@ SOURCES = {
     "arrow": 'path = "t.arrow"\nordered = true',
     "npy": 'path = "t.npy"',
 }
-NAMES = [f"{kind}_{level}" for kind in SOURCES for level in ("dataset", "record", "value")]
+LEVELS = "dataset", "record", "value"
+NAMES = [f"{kind}_{level}" for kind in SOURCES for level in LEVELS]
 KEPT = {
     "diff": ["verdict", "rows", "schema", "columns", "differing_columns", "key", "samples"],
     "show": ["id", "status", "reason", "records", "fields", "fingerprint", "retention", "tags"],
@@ -69,13 +76,29 @@ def write_data(rows: Rows) -> None:
     np.save("t.npy", np.array([[a, float(c)] for a, _, c in rows]))
 
 
-def main(command: Path, folder: Path) -> None:
-    def run(*words: str) -> Any:
-        done = subprocess.run([command, *words, "--format", "json"], stdout=subprocess.PIPE)
-        report = json.loads(done.stdout)
-        assert "error" not in report, words
-        return report
+def run(*words: str) -> dict[str, Any]:
+    done = subprocess.run([COMMAND, *words, "--format", "json"], stdout=subprocess.PIPE)
+    report = json.loads(done.stdout)
+    assert "error" not in report, words
+    return report
 
+
+def scan_what_is_no_file(rows: Rows, tag: str) -> None:
+    for name in ambient_variables():
+        del os.environ[name]
+    with LoopbackHub() as hub, tempfile.TemporaryDirectory() as cache:
+        os.environ["HF_HOME"] = cache
+        parts = {f"data/{part.name}": part.read_bytes() for part in Path("parts").iterdir()}
+        address = f"hf://datasets/shop/orders@{hub.commit('shop/orders', parts)}"
+        for level in LEVELS:
+            flags = "--retain", level, "--key", "id", "--endpoint", hub.endpoint, "--cache", cache
+            report = run("scan", address, "--name", f"hub_{level}", "--tag", tag, *flags)
+            assert report["snapshots"][0]["status"] == "COMPLETE"
+            frame = pd.DataFrame(rows, columns=["id", "item", "price"])
+            pipewhy.scan(frame, name=f"frame_{level}", key="id", retain=level, tag=tag)
+
+
+def main(folder: Path) -> None:
     folder.mkdir(parents=True)
     os.chdir(folder)
     config = 'schema_version = 1\n\n[store]\npath = "store"\n'
@@ -95,6 +118,7 @@ def main(command: Path, folder: Path) -> None:
     for tag, rows in (("old", OLD), ("new", NEW)):
         write_data(rows)
         assert all(s["status"] == "COMPLETE" for s in run("scan", "--tag", tag)["snapshots"])
+        scan_what_is_no_file(rows, tag)
     run("scan", "missing.csv")
     run("export", "csv_value@old", "csv.pwsnap")
     run("export", "parquet_dataset@old", "parquet.pwsnap")
@@ -105,6 +129,8 @@ def main(command: Path, folder: Path) -> None:
     for name in NAMES:
         questions += [["diff", f"{name}@old", new] for new in (f"{name}@new", name)]
         questions += [["diff", f"{name}@new", name], ["show", f"{name}@old"]]
+    for name in (f"{kind}_{level}" for kind in ("hub", "frame") for level in LEVELS):
+        questions += [["diff", f"{name}@old", f"{name}@new"], ["show", f"{name}@old"]]
     with Path("answers.jsonl").open("w") as answers:
         for words in questions:
             report = run(*words)
@@ -113,4 +139,4 @@ def main(command: Path, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).absolute(), Path(sys.argv[2]))
+    main(Path(sys.argv[1]))
