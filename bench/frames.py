@@ -45,10 +45,10 @@ Tables = list[Any]
 
 
 def polars_hashes(table: object) -> pl.LazyFrame:
-    frame = (
-        table if isinstance(table, pl.DataFrame) else pl.from_arrow(pa.table(table), rechunk=False)
-    )
-    return pl.DataFrame(frame).lazy().select("id", hash=pl.struct(pl.all()).hash())
+    if not isinstance(table, pl.DataFrame):
+        table = pl.from_arrow(pa.table(table), rechunk=False)
+    assert isinstance(table, pl.DataFrame)
+    return table.lazy().select("id", hash=pl.struct(pl.all()).hash())
 
 
 def polars_fingerprint(tables: Tables) -> list[int]:

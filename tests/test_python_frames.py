@@ -2,6 +2,7 @@
 
 import datetime as dt
 import random
+import uuid
 from decimal import Decimal
 
 import duckdb
@@ -86,6 +87,15 @@ def test_a_table_in_memory_is_not_copied(table):
     assert pool.max_memory() < 100_000
 
 
+def test_a_polars_frame_keeps_its_chunks_though_they_do_not_align(table):
+    frame = pl.concat([pl.DataFrame(table[:7]), pl.DataFrame(table[7:])], rechunk=False)
+    frame = frame.with_columns(frame["id"].rechunk())
+    chunks = frame.n_chunks("all")
+    assert (fingerprint(frame), frame.n_chunks("all")) == (fingerprint(table), chunks)
+    assert_same(frame[:0], table[:0])
+    assert_same(pl.DataFrame({"x": [None, None]}), pa.table({"x": pa.nulls(2)}))
+
+
 def test_an_index_is_content_unless_it_is_just_positions(tmp_path):
     frame = pd.DataFrame({"x": [1, 2]})
     assert_same(frame, frame.set_axis([7, 3]))
@@ -122,6 +132,9 @@ NOON = dt.datetime(2020, 1, 1, 12)
         ([pd.Timedelta(1), None], [pd.Timedelta(2), None]),
         (["a", float("nan")], ["a", ""]),
         ([[1], (2,)], [[1], [3]]),
+        ([2**63, None], [2**63 + 1, None]),
+        ([-1, 10**40], [-1, 10**40 + 1]),
+        ([uuid.UUID(int=1)], [uuid.UUID(int=2)]),
     ],
 )
 def test_no_difference_among_python_objects_is_lost(old, new):

@@ -130,7 +130,11 @@ def _of_objects(values: Foreign, nulls: Foreign) -> Foreign:
 def _of_one_kind(values: Foreign, nulls: Foreign) -> Foreign:
     if nulls.any():
         values = np.where(nulls, None, values)
-    array = pa.array(values)
+    try:
+        array = pa.array(values)
+    except OverflowError:
+        fits = all(value is None or 0 <= value < 2**64 for value in values)
+        return pa.array(values, pa.uint64() if fits else pa.decimal256(76))
     # pandas' own objects may have nanoseconds, for which pyarrow infers too coarse a unit.
     if pa.types.is_timestamp(array.type) and any(getattr(v, "nanosecond", 0) for v in values):
         return pa.array(values, pa.timestamp("ns", array.type.tz))

@@ -4,6 +4,7 @@ import importlib
 import sys
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import accumulate, pairwise
 from typing import Any, TypeAlias
 
 from pipewhy import _core
@@ -76,7 +77,12 @@ def _of_polars(data: Foreign, limits: _Limits) -> _core.Frame:
     for name, dtype in data.schema.items():
         if dtype.is_object():  # Polars would hand over their addresses.
             raise PipeWhyError(Reason.UNSUPPORTED_TYPE, f"column '{name}' holds Python objects")
-    return of_stream(data, "polars", limits)
+    if data.is_empty():
+        return of_stream(data, "polars", limits)
+    # A frame's own stream first copies it into one chunk. A struct's does not, if its chunks align.
+    ends = sorted({0}.union(*(accumulate(series.chunk_lengths()) for series in data)))
+    slices = [data.slice(first, end - first) for first, end in pairwise(ends)]
+    return of_stream(sys.modules["polars"].concat(slices, rechunk=False).to_struct(), "polars", limits)
 
 
 def of_array(array: Foreign, limits: _Limits) -> _core.Frame:

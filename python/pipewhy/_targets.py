@@ -107,6 +107,8 @@ def target_of(
     data: object, label: str, session: _core.Session, client: object, *, reread: bool
 ) -> Target:
     """`label` names what has no name of its own. A stream that is to be `reread` is kept."""
+    if client is not None and not _frames.is_a(client, "distributed", "Client"):
+        raise TypeError("client must be a distributed.Client")
     if isinstance(data, Source):
         return data._target(None)
     if isinstance(data, Snapshot):
