@@ -88,7 +88,9 @@ nb::capsule ArrowCapsule(const char* name) {
 /// What `target.open()` gives, which is a frame or the carrier of some partitions, as a table.
 /// Call it within `call->Run`.
 std::shared_ptr<LiveTable> OpenTable(const std::shared_ptr<Call>& call, nb::handle target,
-                                     const std::string& name, const Resources& resources);
+                                     const std::string& name,
+                                     const std::vector<std::string>& masked,
+                                     const Resources& resources);
 
 void BindFrames(nb::module_& module);
 void BindRecords(nb::module_& module);

@@ -150,12 +150,14 @@ nb::list Sift(bool keyed, nb::handle older, nb::handle newer) {
 std::shared_ptr<DataFrame> FrameOf(nb::handle view) { return nb::cast<FrameView&>(view).frame; }
 
 std::shared_ptr<LiveTable> OpenTable(const std::shared_ptr<Call>& call, nb::handle target,
-                                     const std::string& name, const Resources& resources) {
+                                     const std::string& name,
+                                     const std::vector<std::string>& masked,
+                                     const Resources& resources) {
   std::shared_ptr<LiveTable> table;
   const auto open = [&] {
     const nb::object opened = target.attr("open")();
     if (nb::isinstance<FrameView>(opened)) {
-      table = FrameTable(FrameOf(opened), name, resources);
+      table = FrameTable(FrameOf(opened), name, masked, resources);
       return;
     }
     std::optional<PartFiles> files;
@@ -164,7 +166,7 @@ std::shared_ptr<LiveTable> OpenTable(const std::shared_ptr<Call>& call, nb::hand
       files->parts.push_back({StringOf(file[0]), StringOf(file[1])});
     }
     table = PartitionedTable(std::make_shared<CarriedPartitions>(call, opened), std::move(files),
-                             name, resources);
+                             name, masked, resources);
   };
   try {
     call->Back(open);

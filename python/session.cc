@@ -83,12 +83,13 @@ class Target {
 
   const std::vector<ReadOption>& options() const { return options_; }
   /// If it is not given by a name that the command line would take.
-  std::optional<Operand> Open() const {
+  std::optional<Operand> Open() {
     if (spec_) return SourceOperand(*spec_, name_, workspace_.resources);
     if (!opens_ && !store_) return std::nullopt;
     try {
-      if (opens_) return Operand{.name = name_, .table = Table()};
+      if (opens_) return Operand{.name = name_, .table = Table({})};
       const Workspace own(Config(), store_, workspace_.resources);
+      pin_ = own.store.Pin();
       return SnapshotOperand(own.store.Load(path()), name_, own);
     } catch (const Error& error) {
       if (!error.LeavesUnknown()) throw;
@@ -112,14 +113,14 @@ class Target {
       given.inputs = StringsOf(inputs);
     if (opens_) {
       given.descriptor = OptionalStringOf(target_.attr("descriptor"));
-      given.open = [self = *this](const auto& /*masked*/) { return self.Table(); };
+      given.open = [self = *this](const auto& masked) { return self.Table(masked); };
     }
     return given;
   }
 
  private:
-  std::shared_ptr<LiveTable> Table() const {
-    return OpenTable(call_, target_, name_, workspace_.resources);
+  std::shared_ptr<LiveTable> Table(const std::vector<std::string>& masked) const {
+    return OpenTable(call_, target_, name_, masked, workspace_.resources);
   }
 
   const Workspace& workspace_;
@@ -131,6 +132,7 @@ class Target {
   std::vector<ReadOption> options_;
   bool opens_;
   std::optional<SourceSpec> spec_;
+  FolderLock pin_;
 };
 
 struct RowsView {
@@ -149,7 +151,7 @@ nb::capsule StreamRows(const RowsView& view, nb::handle change) {
 nb::tuple RunDiff(const Workspace& workspace, nb::handle older, nb::handle newer,
                   nb::handle criteria, std::uint64_t samples, bool values, bool findings) {
   const auto call = std::make_shared<Call>();
-  const std::array targets{Target(workspace, call, older), Target(workspace, call, newer)};
+  std::array targets{Target(workspace, call, older), Target(workspace, call, newer)};
   DiffRequest request{.options = {.criteria = CriteriaOf(criteria),
                                   .samples = samples,
                                   .show_values = values,
@@ -173,7 +175,7 @@ nb::tuple RunDiff(const Workspace& workspace, nb::handle older, nb::handle newer
 
 std::string RunFingerprint(const Workspace& workspace, nb::handle data, nb::handle criteria) {
   const auto call = std::make_shared<Call>();
-  const Target target(workspace, call, data);
+  Target target(workspace, call, data);
   const Criteria given = CriteriaOf(criteria);
   std::string fingerprint;
   call->Run([&] {
@@ -183,10 +185,11 @@ std::string RunFingerprint(const Workspace& workspace, nb::handle data, nb::hand
 }
 
 nb::tuple RunScan(const Workspace& workspace, nb::handle given, nb::handle criteria,
-                  nb::handle retain, nb::handle tag) {
+                  nb::handle retain, std::optional<std::uint64_t> sketch_bytes, nb::handle tag) {
   const auto call = std::make_shared<Call>();
   ScanRequest request{.tag = OptionalStringOf(tag),
                       .retention = ChoiceOf<Retention>(retain, "retain"),
+                      .sketch_bytes = sketch_bytes,
                       .criteria = CriteriaOf(criteria)};
   for (const nb::handle target : given)
     request.given.push_back(Target(workspace, call, target).Given());
@@ -251,7 +254,7 @@ void BindSession(nb::module_& module) {
                    [](const Workspace& self) { return self.resources.memory_limit; })
       .def("diff", &RunDiff)
       .def("fingerprint", &RunFingerprint)
-      .def("scan", &RunScan, any, any, any, any)
+      .def("scan", &RunScan, any, any, any, any, any)
       .def("investigate", &RunInvestigation, any, any, any, any, any, any)
       .def("show", &RunShow)
       .def("log", &RunLog, any)

@@ -1,5 +1,6 @@
 """Partitions on a real scheduler and two worker processes, on loopback."""
 
+import json
 import os
 import random
 import signal
@@ -85,7 +86,9 @@ def test_a_capture_equals_that_of_one_machine(client, retain):
     assert (there.records, there.fingerprint) == (ROWS, here.fingerprint)
     assert there.source_version == here.source_version
     assert pipewhy.diff(there, here, ordered=True).same
-    assert pipewhy.diff(there, NEW).rows == pipewhy.diff(here, NEW).rows
+    assert pipewhy.diff(there, NEW).rows == (ROWS, ROWS - 4, 3, 7, 50)
+    sketches = [json.loads(manifest(one))["retained"]["sketch"] for one in (here, there)]
+    assert (sketches[0] is None, sketches[0]) == (retain != "dataset", sketches[1])
 
 
 def test_only_digests_and_differing_rows_travel(client, received):

@@ -163,14 +163,27 @@ def test_a_snapshot_is_one_side_of_a_diff_here_and_on_the_command_line(pw):
     assert pipewhy.fingerprint(kept, ignore="id") == pipewhy.fingerprint(pa.table(OLD).drop("id"))
 
 
-def test_a_snapshot_without_values_gives_counts_but_no_rows():
-    kept = pipewhy.scan(pa.table(OLD), name="orders", key="id", retain="record", store="elsewhere")
+@pytest.mark.parametrize("retain", ["dataset", "record"])
+def test_a_snapshot_without_values_gives_counts_and_the_other_sides_rows(retain):
+    kept = pipewhy.scan(pa.table(OLD), name="orders", key="id", retain=retain, store="elsewhere")
     result = pipewhy.diff(kept, pa.table(NEW))
     assert result.rows == (4, 4, 1, 1, 1)
-    for use in (lambda: result.added_rows, lambda: pipewhy.fingerprint(kept, profile="logical")):
+    assert pa.table(result.added_rows)["id"].to_pylist() == [5]
+    for use in (lambda: result.removed_rows, lambda: pipewhy.fingerprint(kept, profile="logical")):
         with pytest.raises(pipewhy.PipeWhyError, match="retains no values"):
             use()
     assert not Path(".pipewhy").exists()
+
+
+@pytest.mark.parametrize("retain", ["dataset", "value"])
+def test_a_configured_mask_holds_for_a_frame_and_for_parts(pw, retain):
+    pw.configure('path = "data.parquet"\nkey = ["id"]\nmask = ["item"]')
+    secrets = pa.table({"id": [1, 2], "item": ["secret one", "secret two"]})
+    for data in (secrets, [pw.parquet("part.parquet", secrets)]):
+        kept = pipewhy.scan(data, name="data", retain=retain)
+        result = pipewhy.diff(kept, pa.table({"id": [1, 3], "item": ["secret 1", "secret 3"]}))
+        assert (result.rows[2:], kept.fingerprint) == ((1, 1, 1), pipewhy.fingerprint(secrets))
+        assert "secret" not in result.to_json() + str(pa.table(result.added_rows))
 
 
 def test_a_scan_goes_by_the_configuration(pw):

@@ -136,5 +136,5 @@ def test_a_snapshot_has_the_shards_and_an_address_is_a_dataset(configuration, tm
     snapshot = scan_source(prepare_source(configuration), store, REVISION)
     assert (snapshot.source_version, snapshot.lineage["coverage"]) == (REVISION, "UNKNOWN")
     assert [part["sha256"] for part in snapshot.to_dict()["parts"]] == list(map(digest, SHARDS))
-    address = f"hf://datasets/corbt/enron-emails@{REVISION}/data"
+    address = f"hf://datasets/corbt/enron-emails@{REVISION}"
     assert snapshot.fingerprint == pipewhy.fingerprint(MAILS) == pipewhy.fingerprint(address)

@@ -99,6 +99,7 @@ class Session:
         given: list[Target],
         criteria: Criteria,
         retain: str | None,
+        sketch_bytes: int | None,
         tag: str | None,
         /,
     ) -> tuple[_Report, list[_Report]]: ...

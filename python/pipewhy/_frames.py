@@ -82,7 +82,9 @@ def _of_polars(data: Foreign, limits: _Limits) -> _core.Frame:
     # A frame's own stream first copies it into one chunk. A struct's does not, if its chunks align.
     ends = sorted({0}.union(*(accumulate(series.chunk_lengths()) for series in data)))
     slices = [data.slice(first, end - first) for first, end in pairwise(ends)]
-    return of_stream(sys.modules["polars"].concat(slices, rechunk=False).to_struct(), "polars", limits)
+    return of_stream(
+        sys.modules["polars"].concat(slices, rechunk=False).to_struct(), "polars", limits
+    )
 
 
 def of_array(array: Foreign, limits: _Limits) -> _core.Frame:

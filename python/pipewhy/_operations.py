@@ -48,6 +48,7 @@ class DiffOptions(Settings, total=False):
 
 class _ScanOptions(Settings, total=False):
     retain: str | None
+    sketch_bytes: int | None
     tag: str | None
     profile: str | None
     ordered: bool
@@ -160,6 +161,7 @@ def scan(
     key: Any = None,
     inputs: Any = None,
     retain: str | None = None,
+    sketch_bytes: int | None = None,
     tag: str | None = None,
     profile: str | None = None,
     ordered: bool = False,
@@ -176,6 +178,8 @@ def scan(
     mappings by name too.
     """
     session = open_session(settings, find_config=True)
+    if sketch_bytes is not None and sketch_bytes < 0:
+        raise _mistake("sketch_bytes is negative")
     several = data is None or isinstance(data, Mapping)
     keys, key = (key, None) if isinstance(key, Mapping) else ({}, key)
     criteria = Criteria(profile, key, ordered, columns, ignore)
@@ -204,7 +208,7 @@ def scan(
         if strangers := (keys.keys() | inputs.keys()) - datasets.keys():
             raise _mistake(f"key or inputs name {min(strangers)!r}, which is not in the mapping")
         targets = [given(datasets[called], called, inputs.get(called)) for called in datasets]
-    result = save(session, targets, criteria, retain, tag)
+    result = save(session, targets, criteria, retain, tag, sketch_bytes)
     return result if several else next(iter(result.values()))
 
 
@@ -214,8 +218,9 @@ def save(
     criteria: Criteria,
     retain: str | None,
     tag: str | None,
+    sketch_bytes: int | None = None,
 ) -> Scan:
-    report, snapshots = session.scan(targets, criteria, retain, tag)
+    report, snapshots = session.scan(targets, criteria, retain, sketch_bytes, tag)
     store = LocalSnapshotStore(os.fsdecode(session.store))
     return Scan(report, [Snapshot(forms, store) for forms in snapshots])
 

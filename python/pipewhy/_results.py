@@ -74,11 +74,12 @@ class Diff(Report):
         if self.verdict == "unknown":
             problem = self.unknowns[0]
             raise PipeWhyError(problem["reason"], problem["detail"], problem["remedy"])
-        retentions = {self._fields[side]["retention"] for side in ("old", "new")}
-        if self._rows is None or retentions - {None, "value"}:
+        sides = {"added": ["new"], "removed": ["old"]}.get(change or "", ["old", "new"])
+        retentions = {self._fields[side]["retention"] for side in sides}
+        if self._rows is None or self.rows.added is None or retentions - {None, "value"}:
             raise PipeWhyError(
                 Reason.VALUES_NOT_RETAINED,
-                "a side retains no values, so there are no rows to give",
+                "a side retains no values, so these rows cannot be given",
                 'Scan with retain="value".',
             )
         return Rows(self._rows, change)

@@ -27,6 +27,8 @@ class Snapshot(Report):
         """`COMPLETE` or `UNAVAILABLE`."""
         self.reason = Reason(fields["reason"]) if fields["reason"] else None
         self.detail: str | None = fields["detail"]
+        self.records_seen: int | None = fields["records_seen"]
+        """How far a failed read had come."""
         self.source_version: str | None = fields["source_version"]
         self.records: int | None = fields["records"]
         self.columns: list[str] = fields["columns"]

@@ -60,6 +60,7 @@ class Planner {
     auto missing = Missing(schema);
     if (!criteria_.lenient || missing.empty()) return;
     const auto all = missing;
+    const FolderLock pin = workspace_.store.Pin();
     WalkHistory(workspace_.store, source_.name, [&](std::uint64_t /*scan*/, const std::string& id) {
       const auto names = workspace_.store.Load(id).description.schema.Names();
       std::erase_if(missing,

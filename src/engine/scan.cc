@@ -15,6 +15,7 @@
 #include "engine/tables.h"
 #include "fingerprint/backend.h"
 #include "model/temporal.h"
+#include "store/export.h"
 #include "store/refs.h"
 
 namespace pipewhy {
@@ -175,8 +176,12 @@ std::string Fingerprint(const Workspace& workspace, const std::string& name,
                         std::optional<Operand> opened, const std::vector<ReadOption>& options,
                         const Criteria& criteria) {
   SourceConfig source{.name = name, .criteria = {.profile = workspace.config.profile}};
+  FolderLock pin;
   if (!opened && IsSnapshot(workspace, name)) {
-    opened = SnapshotOperand(ResolveSnapshot(workspace.store, name), name, workspace);
+    pin = workspace.store.Pin();
+    opened = IsExport(name)
+                 ? ExportedOperand(name)
+                 : SnapshotOperand(ResolveSnapshot(workspace.store, name), name, workspace);
   } else if (!opened) {
     source = workspace.SourceFor(name, options);
     opened = SourceOperand(source.spec, source.spec.path, workspace.resources);

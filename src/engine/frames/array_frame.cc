@@ -33,6 +33,8 @@ class FrameOfArray final : public DataFrame {
     ProcessEach(threads, (layout_.rows() + step - 1) / step, make, process);
   }
 
+  bool at_hand() const override { return true; }
+
  private:
   Batch ToBatch(std::uint64_t first, std::uint64_t count) const {
     const std::uint64_t stride = array_.strides.empty() ? 0 : array_.strides[0];

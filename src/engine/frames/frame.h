@@ -19,6 +19,14 @@ class DataFrame {
 
   /// Reads every record, and adds what that taught it to `description`. ReadFrame counts them.
   virtual void Read(int threads, const BatchProcessor& process, Description& description) = 0;
+  /// Read, for a caller that needs only these columns. Others may come too.
+  virtual void ReadColumns(int threads, const ColumnNames& /*columns*/,
+                           const BatchProcessor& process) {
+    Description ignored;
+    Read(threads, process, ignored);
+  }
+  /// Whether its records are at hand, so that any thread may read them, and at little cost.
+  virtual bool at_hand() const { return false; }
 
  protected:
   /// Throws if the columns' names repeat, or if there are more than `limits` allow.

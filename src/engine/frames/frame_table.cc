@@ -10,8 +10,12 @@ namespace {
 
 class TableOfFrame final : public LiveTable {
  public:
-  TableOfFrame(std::shared_ptr<DataFrame> frame, std::string name, const Resources& resources)
-      : frame_(std::move(frame)), name_(std::move(name)), resources_(resources) {}
+  TableOfFrame(std::shared_ptr<DataFrame> frame, std::string name, std::vector<std::string> masked,
+               const Resources& resources)
+      : frame_(std::move(frame)),
+        name_(std::move(name)),
+        masked_(std::move(masked)),
+        resources_(resources) {}
 
   Description Preview(Batch* first_batch) override {
     try {
@@ -31,13 +35,22 @@ class TableOfFrame final : public LiveTable {
     Run({.send_rows = true}, {.rows = sink, .selection = &rows});
   }
 
-  void FetchColumns(const RowSet& rows, const std::vector<std::string>& columns,
-                    const RowSink& sink) override {
-    Run({.send_rows = true, .columns = columns}, {.rows = sink, .selection = &rows});
+  void Scan(std::uint64_t /*rows*/, const std::vector<std::string>& columns,
+            const BatchProcessor& process) override {
+    frame_->ReadColumns(resources_.threads, columns, process);
+  }
+
+  std::optional<SkimForm> skim_form() const override {
+    if (!frame_->at_hand() || resources_.backend != BackendKind::kCpu) return std::nullopt;
+    return SkimForm{"frame"};
+  }
+
+  Description Skim(const SkimPlan& plan, const Judge& judge, const RowSink& sink) override {
+    return Run({.skim = plan}, {.rows = sink, .judge = judge}).description;
   }
 
   PassResult Capture(const HashPlan& plan, const RetainOptions& retain) override {
-    PassResult result = Run({.plan = plan, .retain = retain}, {});
+    PassResult result = Run({.plan = plan, .retain = retain, .masked = masked_}, {});
     std::string& version = result.description.source_version;
     if (version.empty()) version = ContentVersion(result.description.schema, result.digest);
     return result;
@@ -47,21 +60,24 @@ class TableOfFrame final : public LiveTable {
   PassResult Run(Pass pass, const PassSinks& sinks) const {
     pass.backend = resources_.backend;
     const auto read = [&](const BatchProcessor& process) {
-      return ReadFrame(*frame_, name_, resources_.threads, process);
+      return ReadFrame(*frame_, name_, pass.skim ? pass.skim->threads : resources_.threads,
+                       process);
     };
     return RunPass(read, pass, sinks);
   }
 
   std::shared_ptr<DataFrame> frame_;
   std::string name_;
+  std::vector<std::string> masked_;
   Resources resources_;
 };
 
 }  // namespace
 
 std::shared_ptr<LiveTable> FrameTable(std::shared_ptr<DataFrame> frame, std::string name,
-                                      const Resources& resources) {
-  return std::make_shared<TableOfFrame>(std::move(frame), std::move(name), resources);
+                                      std::vector<std::string> masked, const Resources& resources) {
+  return std::make_shared<TableOfFrame>(std::move(frame), std::move(name), std::move(masked),
+                                        resources);
 }
 
 std::string ContentVersion(const Schema& schema, const Digest& digest) {

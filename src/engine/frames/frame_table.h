@@ -10,7 +10,7 @@ namespace pipewhy {
 
 /// A frame as one side of a comparison, or for a scan. Its passes run in this process.
 std::shared_ptr<LiveTable> FrameTable(std::shared_ptr<DataFrame> frame, std::string name,
-                                      const Resources& resources);
+                                      std::vector<std::string> masked, const Resources& resources);
 
 /// The source version of records that have no bytes of their own: a digest of their columns and of
 /// their hashes in order.

@@ -13,7 +13,8 @@ namespace {
 
 class TableOfPartitions final : public LiveTable {
  public:
-  explicit TableOfPartitions(PartitionSet set) : set_(std::move(set)) {}
+  TableOfPartitions(PartitionSet set, std::vector<std::string> masked)
+      : set_(std::move(set)), masked_(std::move(masked)) {}
 
   Description Preview(Batch* first_batch) override {
     const Description description = set_.Preview();
@@ -67,19 +68,25 @@ class TableOfPartitions final : public LiveTable {
     Retainer retainer(retain, plan);
     PartitionRequest request{.pass = {.plan = plan, .version = true}};
     request.pass.send_hashes = retain.retention == Retention::kRecord;
-    auto [description, digest] = HashAll(request, [&](const std::string& answer) {
+    if (retain.retention == Retention::kDataset)
+      request.sketch_bytes = retain.sketch_bytes.value_or(kDefaultSketchBytes);
+    HashedTable whole = HashAll(request, [&](const std::string& answer) {
+      if (request.sketch_bytes > 0) return retainer.AddSketch(Sketch::Parse(answer));
       const auto hashes = ValuesOf<RowHash>(answer);
       retainer.Add(nullptr, hashes).run();
     });
-    if (description.source_version.empty())
-      description.source_version = ContentVersion(description.schema, digest);
-    if (retain.retention != Retention::kValue) return {description, digest, retainer.Finish()};
-    // In a second read, because only now is the type of every column known.
-    const auto read = [&, &description = description](const BatchProcessor& process) {
-      FetchRows(nullptr, {}, [&](const Batch& batch) { process(batch).run(); });
-      return description;
+    std::string& version = whole.description.source_version;
+    if (version.empty()) version = ContentVersion(whole.description.schema, whole.digest);
+    // Values come in a second read, because only now is the type of every column known.
+    const bool values = retain.retention == Retention::kValue;
+    const auto read = [&](const BatchProcessor& process) {
+      if (values) FetchRows(nullptr, {}, [&](const Batch& batch) { process(batch).run(); });
+      return whole.description;
     };
-    return RunPass(read, {.plan = plan, .retain = retain}, {});
+    if (values) return RunPass(read, {.plan = plan, .retain = retain, .masked = masked_}, {});
+    // A pass over no rows still settles which columns are masked.
+    return {RunPass(read, {.retain = retain, .masked = masked_}, {}).description, whole.digest,
+            retainer.Finish()};
   }
 
  private:
@@ -125,15 +132,18 @@ class TableOfPartitions final : public LiveTable {
   }
 
   PartitionSet set_;
+  std::vector<std::string> masked_;
 };
 
 }  // namespace
 
 std::shared_ptr<LiveTable> PartitionedTable(std::shared_ptr<Partitions> partitions,
                                             std::optional<PartFiles> files, std::string name,
+                                            std::vector<std::string> masked,
                                             const Resources& resources) {
   return std::make_shared<TableOfPartitions>(
-      PartitionSet(std::move(partitions), std::move(files), std::move(name), resources.backend));
+      PartitionSet(std::move(partitions), std::move(files), std::move(name), resources.backend),
+      std::move(masked));
 }
 
 }  // namespace pipewhy

@@ -45,6 +45,7 @@ struct PartFiles {
 
 std::shared_ptr<LiveTable> PartitionedTable(std::shared_ptr<Partitions> partitions,
                                             std::optional<PartFiles> files, std::string name,
+                                            std::vector<std::string> masked,
                                             const Resources& resources);
 
 /// Answers a request where the partition is. `open` is not called for a file. A failure is a reply

@@ -2,10 +2,8 @@
 #include <arrow/type.h>
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <numeric>
 
-#include "base/text.h"
 #include "engine/frames/part_frame.h"
 #include "engine/frames/partitioned_table.h"
 #include "engine/frames/sift.h"
@@ -77,13 +75,7 @@ class PartitionRead {
     for (; next_ < positions_.size() && positions_[next_] < first_row_ + batch->num_rows(); ++next_)
       rows.push_back(static_cast<std::int64_t>(positions_[next_] - first_row_));
     if (rows.empty() && !pass_.all_rows) return;
-    if (pass_.columns) {
-      std::vector<int> kept;
-      for (int i = 0; i < batch->num_columns(); ++i) {
-        if (Contains(*pass_.columns, batch->column_name(i))) kept.push_back(i);
-      }
-      batch = Unwrap(batch->SelectColumns(kept));
-    }
+    if (pass_.columns) batch = Conform(batch, Narrowed(batch->schema(), *pass_.columns));
     answers_.push_back(Serialize(*(pass_.all_rows ? batch : TakeRows(batch, rows))));
   }
 

@@ -6,6 +6,7 @@
 #include "base/interrupt.h"
 #include "diff/spool.h"
 #include "engine/frames/memory_frames.h"
+#include "source/part_reader.h"
 #include "source/plain.h"
 
 namespace pipewhy {
@@ -50,6 +51,18 @@ class FrameOfStream final : public DataFrame {
       Drain(threads, process);
     }
   }
+
+  void ReadColumns(int threads, const ColumnNames& columns,
+                   const BatchProcessor& process) override {
+    if (held_.empty()) return DataFrame::ReadColumns(threads, columns, process);
+    const SchemaPtr wanted = Narrowed(held_.front()->schema(), columns);
+    const auto make = [&](std::size_t i) {
+      return MakePlain(*Conform(held_[i], wanted), options_.limits);
+    };
+    ProcessEach(threads, held_.size(), make, process);
+  }
+
+  bool at_hand() const override { return options_.keep_bytes.has_value(); }
 
  private:
   /// The next batches, in slices, until they hold `bytes`. None at the end.

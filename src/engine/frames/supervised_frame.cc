@@ -24,12 +24,18 @@ class FrameOfProcess final : public DataFrame {
   }
 
   void Read(int /*threads*/, const BatchProcessor& process, Description& /*description*/) override {
+    // The process has ended by now, so a slow caller does not use up its time.
+    for (Batch& batch : Compute()) process(std::exchange(batch, nullptr)).run();
+  }
+
+ private:
+  std::vector<Batch> Compute() const {
     const File staged = File::Temporary();
     staged.Write(task_.staged);
     ChildProcess child(task_.command.at(0), task_.environment, &staged,
                        {task_.command.begin() + 1, task_.command.end()});
     try {
-      Converse(child, process);
+      return Converse(child);
     } catch (const Error& error) {
       if (error.reason() == Reason::kWorkerTimeout)
         throw task_.limits.Exceeded(Limit::kTimeoutMs, "the time to compute it");
@@ -39,16 +45,16 @@ class FrameOfProcess final : public DataFrame {
     }
   }
 
- private:
-  void Converse(ChildProcess& child, const BatchProcessor& process) const {
+  std::vector<Batch> Converse(ChildProcess& child) const {
     constexpr std::uint64_t kAYear = std::uint64_t{365} * 86'400'000;
     const std::chrono::milliseconds allowed(std::min(task_.limits[Limit::kTimeoutMs], kAYear));
     const Deadline deadline = std::chrono::steady_clock::now() + allowed;
     child.channel().Send(protocol::kRequest, request_, deadline);
+    std::vector<Batch> batches;
     while (auto frame = child.channel().Receive(deadline)) {
-      if (frame->type == protocol::kResult) return;
+      if (frame->type == protocol::kResult) return batches;
       if (frame->type != protocol::kRows) throw Error(protocol::Unpack<Problem>(frame->payload));
-      process(Deserialize(std::move(frame->payload))).run();
+      batches.push_back(Deserialize(std::move(frame->payload)));
     }
     throw Error(Reason::kWorkerDied,
                 fmt::format("the process that was computing it {}", child.Stop()),
