@@ -12,6 +12,7 @@ import threading
 from pathlib import Path
 
 import duckdb
+import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -315,6 +316,27 @@ def test_other_threads_run_meanwhile_and_ctrl_c_stops_only_the_main_one():
         thread.join()
     assert found == [pipewhy.fingerprint(pa.table({"a": ["1"]}))]
     assert not Path(".pipewhy").exists()
+
+
+@pytest.mark.parametrize(
+    "work", [pipewhy.fingerprint, lambda data: pipewhy.diff(data, data, memory_limit="64MiB")]
+)
+def test_a_signal_handler_runs_during_long_work_and_what_it_raises_ends_that(work):
+    endless, calls = np.broadcast_to(np.arange(8), (2**39, 8)), []
+
+    def handler(*_):
+        calls.append(None)
+        if len(calls) == 3:
+            raise TimeoutError
+
+    before = signal.signal(signal.SIGALRM, handler)
+    signal.setitimer(signal.ITIMER_REAL, 0.05, 0.05)
+    try:
+        with pytest.raises(TimeoutError):
+            work(endless)
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, before)
 
 
 LIBRARIES = ["numpy", "pandas", "pyarrow", "polars", "duckdb", "dask", "distributed", "fastavro"]

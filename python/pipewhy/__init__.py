@@ -1,6 +1,6 @@
 """Did the data change, what exactly changed, and where did the change come from?"""
 
-from pipewhy import _core
+from pipewhy import _core, testing
 from pipewhy._modes import Profile, Retention
 from pipewhy._operations import diff, fingerprint, incidents, scan, why
 from pipewhy._results import Diff, Investigation, RowCounts, Rows
@@ -27,5 +27,6 @@ __all__ = [
     "fingerprint",
     "incidents",
     "scan",
+    "testing",
     "why",
 ]

@@ -54,9 +54,10 @@ def table_of_pandas(frame: Foreign) -> Foreign:
 
 
 def _index_columns(index: Foreign, taken: set[str]) -> Iterator[tuple[str, Any]]:
+    of_positions = index.dtype.kind in "iu" or (index.empty and index.dtype == object)
+    if list(index.names) == [None] and of_positions:
+        return
     for level, label in enumerate(index.names):
-        if label is None and index.nlevels == 1 and (index.dtype.kind in "iu" or index.empty):
-            continue
         named = label is not None and str(label) not in taken
         yield str(label) if named else f"__index_level_{level}__", index.get_level_values(level)
 
