@@ -27,7 +27,7 @@ class FrameAsDeclared final : public DataFrame {
 
   void Read(int /*threads*/, const BatchProcessor& process, Description& description) override {
     const std::string version = Observe([&](const Batch& batch) { process(batch).run(); });
-    if (version != declared_.version.value_or(version)) {
+    if (declared_.version && version != *declared_.version) {
       throw Error(Reason::kVersionMismatch,
                   fmt::format("its version is {}, not {}", version, *declared_.version),
                   "These are not the records of the version asked for.");
@@ -90,7 +90,8 @@ class FrameAsDeclared final : public DataFrame {
         throw limits.Exceeded(Limit::kBatchWords, "a single record");
     }
     const std::string_view bytes = BytesOf(words.data(), words.size());
-    if ((totals.bytes += bytes.size()) > declared_.staging_bytes) {
+    totals.bytes += bytes.size();
+    if (totals.bytes > declared_.staging_bytes) {
       throw Error(
           Reason::kLimitExceeded,
           fmt::format("the size of its encoded records exceeds the limit staging_bytes = {}",
