@@ -1,4 +1,5 @@
 #include "base/json_codec.h"
+#include "engine/frames/messages.h"
 #include "engine/worker.h"
 
 namespace pipewhy::protocol {
@@ -19,10 +20,16 @@ T Unpack(const std::string& bytes) {
 template std::string Pack(const Request&);
 template std::string Pack(const PassResult&);
 template std::string Pack(const Problem&);
+template std::string Pack(const SupervisorRequest&);
+template std::string Pack(const PartitionRequest&);
+template std::string Pack(const PartitionReply&);
 template std::string Pack(const SourceSpec&);
 template Request Unpack(const std::string&);
 template PassResult Unpack(const std::string&);
 template Problem Unpack(const std::string&);
+template SupervisorRequest Unpack(const std::string&);
+template PartitionRequest Unpack(const std::string&);
+template PartitionReply Unpack(const std::string&);
 
 namespace {
 

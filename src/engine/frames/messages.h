@@ -1,13 +1,14 @@
 #pragma once
 
-// What is said to the processes that compute partitions, here or on a cluster.
+// What is said to the processes that compute partitions, here or on a cluster. protocol::Pack
+// turns each of these structures into bytes.
 
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "engine/pass.h"
+#include "engine/worker.h"
 
 namespace pipewhy {
 
@@ -62,12 +63,6 @@ struct PartitionReply {
     visit("digest", self.digest);
   }
 };
-
-/// Defined for the three above.
-template <typename T>
-std::string PackMessage(const T& value);
-template <typename T>
-T UnpackMessage(const std::string& bytes);
 
 std::string PackFields(const SchemaPtr& fields);
 SchemaPtr UnpackFields(const std::string& bytes);

@@ -10,7 +10,7 @@
 namespace pipewhy {
 
 PartitionReply Header(const Message& reply) {
-  auto header = UnpackMessage<PartitionReply>(reply.at(0));
+  auto header = protocol::Unpack<PartitionReply>(reply.at(0));
   if (header.failure) throw Error(*header.failure);
   return header;
 }
@@ -41,7 +41,7 @@ Message PartitionSet::RequestFor(std::size_t index, PartitionRequest request) co
     request.relative = files_->parts[index].relative;
     request.pass.version |= request.pass.plan && files_->spec.source_version;
   }
-  Message message{PackMessage(request)};
+  Message message{protocol::Pack(request)};
   if (!description_.schema.open) message.push_back(PackFields(fields_));
   return message;
 }

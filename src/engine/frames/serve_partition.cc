@@ -39,7 +39,8 @@ class PartitionRead {
     }
     if (sketch_) answers_.push_back(sketch_->Serialize());
     if (request_.buckets > 0) answers_ = dealer_.Finish(reply_.digest);
-    answers_.insert(answers_.begin(), {PackMessage(reply_), PackFields(fields_ ? fields_ : seen_)});
+    answers_.insert(answers_.begin(),
+                    {protocol::Pack(reply_), PackFields(fields_ ? fields_ : seen_)});
     return std::move(answers_);
   }
 
@@ -98,7 +99,7 @@ Message ServePartition(const Message& request,
                        const std::function<std::shared_ptr<DataFrame>()>& open) {
   std::string name;
   try {
-    const auto asked = UnpackMessage<PartitionRequest>(request.at(0));
+    const auto asked = protocol::Unpack<PartitionRequest>(request.at(0));
     if (asked.release != Version()) {
       throw Error(Reason::kDependencyMissing,
                   fmt::format("a worker has PipeWhy {}, not {}", Version(), asked.release),
@@ -113,7 +114,7 @@ Message ServePartition(const Message& request,
     const Error error = CurrentError();
     if (error.reason() == Reason::kInterrupted) throw Error(error);
     const bool named = name.empty() || error.problem().detail.starts_with(name);
-    return {PackMessage(PartitionReply{(named ? error : error.At(name)).problem()})};
+    return {protocol::Pack(PartitionReply{(named ? error : error.At(name)).problem()})};
   }
 }
 

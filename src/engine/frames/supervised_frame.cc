@@ -15,7 +15,7 @@ namespace {
 class FrameOfProcess final : public DataFrame {
  public:
   explicit FrameOfProcess(SupervisedTask task) : task_(std::move(task)) {
-    request_ = PackMessage(SupervisorRequest{task_.limits, task_.request});
+    request_ = protocol::Pack(SupervisorRequest{task_.limits, task_.request});
     if (request_.size() > kMostRequestBytes) {
       throw Error(Reason::kLimitExceeded,
                   fmt::format("the request to a worker, which holds the schema, exceeds {} bytes",
@@ -93,7 +93,7 @@ void ServeSupervisor(const std::function<std::shared_ptr<DataFrame>(const std::s
   const auto received = channel.Receive();
   if (!received) return;
   try {
-    const auto request = UnpackMessage<SupervisorRequest>(received->payload);
+    const auto request = protocol::Unpack<SupervisorRequest>(received->payload);
     LimitMemory(request.limits[Limit::kMemoryBytes]);
     const File file(ChildProcess::kSharedDescriptor, "the staged task");
     std::string staged(file.Identity().size, 0);
