@@ -6,6 +6,7 @@
 #include <arrow/array/util.h>
 #include <arrow/record_batch.h>
 
+#include "model/cell.h"
 #include "report/parquet_file.h"
 #include "report/rows.h"
 
@@ -29,6 +30,19 @@ arrow::ArrayVector LeadingArrays(const DifferingRows& rows, const RowBlock& bloc
   }
   return {Unwrap(changes.Finish()), Unwrap(positions.older.Finish()),
           Unwrap(positions.newer.Finish()), Unwrap(changed.Finish())};
+}
+
+/// A column as it is, unless it is masked.
+ArrayPtr WithoutHashes(const arrow::RecordBatch& batch, const std::string& name) {
+  const FieldPtr field = batch.schema()->GetFieldByName(name);
+  if (!field || EncodingOf(*field) != Encoding::kMasked) return batch.GetColumnByName(name);
+  const CellReader cells(batch, name);
+  arrow::StringBuilder texts;
+  for (std::int64_t row = 0; row < batch.num_rows(); ++row) {
+    const Value value = cells[row];
+    Check(value.missing() ? texts.AppendNull() : texts.Append(ToText(value)));
+  }
+  return Unwrap(texts.Finish());
 }
 
 }  // namespace
@@ -65,7 +79,7 @@ void RowBatches::ForEach(const std::function<void(const Batch&)>& visit) const {
     auto arrays = both_sides() ? LeadingArrays(rows_, block) : arrow::ArrayVector();
     for (const auto& [side, name, as_json] : columns_) {
       const Batch& batch = block.rows[side];
-      const ArrayPtr array = batch ? batch->GetColumnByName(name) : nullptr;
+      const ArrayPtr array = batch ? WithoutHashes(*batch, name) : nullptr;
       const auto& type = schema_->field(static_cast<int>(arrays.size()))->type();
       arrays.push_back(!array    ? Unwrap(arrow::MakeArrayOfNull(type, size))
                        : as_json ? AsJsonText(*batch, name)
