@@ -23,6 +23,10 @@ class ValueComparer {
     AlignColumns();
     if (criteria_.auto_key) ChooseKey();
     CheckTolerancesApply();
+    // Every cell of the sample is sorted and searched, so a wide table gives fewer rows.
+    const std::uint64_t affordable = (1 << 20) / std::max<std::size_t>(alignment_.pairs.size(), 1);
+    options_.background_rows =
+        std::min(options_.background_rows, std::max<std::uint64_t>(affordable, 1024));
     const std::optional<Sides<Operand>> excerpts = MatchResidue();
     if (!excerpts) Match();
     if (alignment_.pairs.empty() && AdoptRenames()) Match();
@@ -203,7 +207,7 @@ class ValueComparer {
   }
 
   const Sides<Operand>& operands_;
-  const DiffOptions& options_;
+  DiffOptions options_;
   Criteria criteria_;
   DiffResult& result_;
   Sides<Description> previews_;

@@ -5,12 +5,15 @@
 
 #include <deque>
 
+#include "diff/reorder.h"
 #include "fingerprint/cpu.h"
 #include "model/field.h"
 #include "source/partial_read.h"
 
 namespace pipewhy {
 namespace {
+
+constexpr std::uint64_t kBytesWorthSending = 2 << 20;
 
 /// Consecutive rows, as text or as a batch.
 struct Stretch {
@@ -36,6 +39,7 @@ class Skimmer {
   Description ByValues(const std::function<Description(const BatchProcessor&)>& read) {
     Description description = read([&](const Batch& batch) { return Mark(batch); });
     Obey(sinks_.judge({.last = true}));
+    SendTaken();
     return description;
   }
 
@@ -107,10 +111,15 @@ class Skimmer {
       if (!stretch.batch) {
         pile_.Add(stretch.text, rows);
       } else if (!rows.empty()) {
-        sinks_.rows(TakeRows(stretch.batch, rows));
+        taken_.Add({TakeRows(stretch.batch, rows)});
+        if (taken_.bytes() >= kBytesWorthSending) SendTaken();
       }
       if (stretch.end > ruling.settled) break;
     }
+  }
+
+  void SendTaken() {
+    if (!taken_.empty()) sinks_.rows(taken_.Take().batch);
   }
 
   /// Returns whether the schema has a column that is new.
@@ -129,6 +138,7 @@ class Skimmer {
   const PassSinks& sinks_;
   std::uint64_t table_bytes_;
   RecordPile pile_;
+  PieceBuffer taken_;
   std::deque<Stretch> held_;
   std::uint64_t rows_ = 0;
   std::uint64_t bytes_ = 0;

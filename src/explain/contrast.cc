@@ -1,6 +1,10 @@
 #include "explain/contrast.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
+#include <limits>
+#include <numeric>
 #include <unordered_map>
 
 #include "explain/examples.h"
@@ -102,17 +106,46 @@ std::vector<Predicate> Ranges(const Rows& rows, FieldId field, Scalar::Kind scal
           {field, Op::kBetween, {from, to}, {}, scale, low.rank, high.rank}};
 }
 
+/// Comparing long doubles is slow, so a radix sort of their nearest floats does most of the work.
+std::vector<Entry> Sorted(const std::vector<Entry>& entries) {
+  std::vector<std::uint64_t> order(entries.size());  // A float's bits, and then an index.
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    constexpr long double kMost = std::numeric_limits<float>::max();
+    const auto bits = std::bit_cast<std::uint32_t>(
+        static_cast<float>(std::clamp(entries[i].rank, -kMost, kMost)));
+    order[i] = std::uint64_t{bits >> 31 != 0 ? ~bits : bits | 1U << 31} << 32 | i;
+  }
+  std::vector<std::uint64_t> next(order.size());
+  for (int shift = 32; shift < 64; shift += 8, order.swap(next)) {
+    std::array<std::size_t, 257> starts{};
+    for (const std::uint64_t item : order) ++starts[(item >> shift & 0xff) + 1];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    for (const std::uint64_t item : order) next[starts[item >> shift & 0xff]++] = item;
+  }
+  std::vector<Entry> sorted;
+  sorted.reserve(order.size());
+  for (std::size_t i = 0, first = 0; i < order.size(); ++i) {
+    sorted.push_back(entries[static_cast<std::uint32_t>(order[i])]);
+    if (i + 1 < order.size() && order[i + 1] >> 32 == order[i] >> 32) continue;
+    const auto alike = std::span(sorted).subspan(std::exchange(first, i + 1));
+    if (!std::ranges::is_sorted(alike, {}, &Entry::rank))
+      std::ranges::sort(alike, {}, &Entry::rank);
+  }
+  return sorted;
+}
+
 }  // namespace
 
 const std::vector<Entry>& SortedRows::By(FieldId field, Scalar::Kind scale) const {
   const auto [at, fresh] = orders_.try_emplace({field, scale});
   if (!fresh) return at->second;
   const std::vector<Scalar>& scalars = rows_.Scalars(field);
+  std::vector<Entry> entries;
+  entries.reserve(scalars.size());
   for (std::size_t row = 0; row < scalars.size(); ++row) {
-    if (scalars[row].kind == scale) at->second.push_back({scalars[row].Rank(), row});
+    if (scalars[row].kind == scale) entries.push_back({scalars[row].Rank(), row});
   }
-  std::ranges::sort(at->second, {}, &Entry::rank);
-  return at->second;
+  return at->second = Sorted(entries);
 }
 
 RowSet SortedRows::Estimate(const Predicate& test) const {

@@ -1,8 +1,7 @@
 #include "model/batch.h"
 
-#include <arrow/array/array_primitive.h>
+#include <arrow/array/array_base.h>
 #include <arrow/array/util.h>
-#include <arrow/compute/api_vector.h>
 #include <arrow/compute/cast.h>
 #include <arrow/io/memory.h>
 #include <arrow/ipc/reader.h>
@@ -50,16 +49,6 @@ Batch Conform(const Batch& batch, const SchemaPtr& schema) {
     columns.push_back(std::move(column));
   }
   return arrow::RecordBatch::Make(schema, batch->num_rows(), std::move(columns));
-}
-
-Batch TakeRows(const Batch& batch, std::span<const std::int64_t> rows) {
-  const auto count = static_cast<std::int64_t>(rows.size());
-  const arrow::Int64Array indices(count, arrow::Buffer::Wrap(rows.data(), count));
-  arrow::ArrayVector columns;
-  for (const ArrayPtr& column : batch->columns()) {
-    columns.push_back(Unwrap(arrow::compute::Take(*column, indices)));
-  }
-  return arrow::RecordBatch::Make(batch->schema(), count, std::move(columns));
 }
 
 Batch Concatenate(const std::vector<Batch>& batches) {

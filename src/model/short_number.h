@@ -20,8 +20,13 @@ struct ShortNumber {
 
   /// Reads a JSON number of up to 16 digits, or of up to 8 on each side of a point, eight bytes at
   /// a time: a loop over so few would mispredict its end in most cells. For anything else it gives
-  /// nothing, and ParseNumber decides.
+  /// nothing, and ParseNumber decides. The text must not be empty.
   [[gnu::always_inline]] static std::optional<ShortNumber> Read(std::string_view text) {
+    if (text.size() <= 8) {  // Most often digits alone.
+      const std::uint64_t word = Load(text.data());
+      const std::uint64_t digits = word << 8 * (8 - text.size());
+      if (NonDigits(digits) == 0 && (word & 0xff) != 0) return ShortNumber{Value(digits, 8)};
+    }
     const bool negative = *text.data() == '-';
     const char* const first = text.data() + (negative ? 1 : 0);
     const std::size_t length = text.size() - (negative ? 1 : 0);
@@ -53,8 +58,11 @@ struct ShortNumber {
     return word ^ kOnes * '0';
   }
 
+  static std::uint64_t NonDigits(std::uint64_t word) {
+    return (word | (word + kOnes * 6)) & kOnes * 0xf0;
+  }
   static std::size_t CountDigits(std::uint64_t word) {
-    return std::countr_zero((word | (word + kOnes * 6)) & kOnes * 0xf0) / 8;
+    return std::countr_zero(NonDigits(word)) / 8;
   }
 
   static std::int64_t Value(std::uint64_t word, std::size_t digits) {

@@ -16,7 +16,7 @@ SchemaPtr TextRows::Decode(const ColumnNames* columns, const Emit& emit) const {
 const std::string& TextRows::dialect() const { return part->dialect(); }
 
 void RecordPile::Add(const TextRows& from, std::span<const std::int64_t> rows) {
-  constexpr std::size_t kFullBytes = 512 << 10;
+  constexpr std::size_t kFullBytes = 2 << 20;
   if (rows.empty()) return;
   if (from.part != source_.part) Flush();
   source_ = {from.part, nullptr, from.unified};

@@ -9,6 +9,7 @@
 #include "source/csv/respell.h"
 #include "source/csv/rows.h"
 #include "source/declared_column.h"
+#include "source/encoding.h"
 #include "source/text_reader.h"
 
 namespace pipewhy {
@@ -31,7 +32,8 @@ class CsvReader final : public TextReader {
   std::shared_ptr<TextBlock> NextBlock() override {
     // Small enough to stay in the cache from read to hash, yet with enough rows for each column to
     // be worth its set-up.
-    const auto bytes = BlockBytes(std::clamp<std::size_t>(layout_.names.size() * 4096, 512 << 10, 8 << 20));
+    const auto bytes =
+        BlockBytes(std::clamp<std::size_t>(layout_.names.size() * 4096, 512 << 10, 8 << 20));
     auto block = cutter_.Next(bytes);
     return block ? std::make_shared<CsvBlock>(*this, *std::move(block)) : nullptr;
   }
@@ -60,21 +62,33 @@ class CsvReader final : public TextReader {
     }
 
     SchemaPtr Decode(const ColumnNames* columns, const Emit& emit) override {
-      emit(csv::Decode(block_, AnyGrid(), reader_.layout_, reader_.schema_, columns,
-                       reader_.input_));
+      DecodeFrom(CheckedGrid(), columns, emit);
       return reader_.schema_;
+    }
+
+    void DecodeAgain(const ColumnNames& columns, const Emit& emit) override {
+      DecodeFrom(UncheckedGrid(), &columns, emit);
     }
 
     std::optional<CellGrid> Grid() override {
       const SourceSpec& spec = reader_.input_.spec();
-      return spec.schema || csv::Respells(spec.text) ? std::nullopt : AnyGrid();
+      return spec.schema || csv::Respells(spec.text) ? std::nullopt : CheckedGrid();
     }
 
     std::size_t bytes() const override { return block_.buffer.text().size(); }
 
    private:
-    std::optional<CellGrid> AnyGrid() {
+    std::optional<CellGrid> UncheckedGrid() {
       return csv::GridOf(block_, Records(), reader_.schema_, reader_.input_.limits());
+    }
+
+    std::optional<CellGrid> CheckedGrid() {
+      return IsUtf8(block_.buffer.text()) ? UncheckedGrid() : std::nullopt;
+    }
+
+    void DecodeFrom(const std::optional<CellGrid>& grid, const ColumnNames* columns,
+                    const Emit& emit) {
+      emit(csv::Decode(block_, grid, reader_.layout_, reader_.schema_, columns, reader_.input_));
     }
 
     const CsvReader& reader_;
