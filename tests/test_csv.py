@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import random
 
 import pytest
@@ -166,3 +167,22 @@ def test_options_that_would_discard_data_are_refused(pw):
 def test_a_file_is_read_as_it_was_for_its_own_snapshot(pw):
     pw.scan(pw.write("t.csv", "v\n1,5\nNA\n"), "--null", "NA", "--decimal-comma")
     assert pw.diff("t@latest", "t.csv").status == pw.diff("t.csv", "t@latest").status == 0
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_cells_hashed_in_place_have_the_digests_of_the_reference(pw, ending):
+    rng = random.Random(1)
+    cells = ["", '""', "7", "-1.50", '"12"', "2024-01-02", '5" nail', '"a,b"', "é" * 70, "TRUE"]
+    rows = []
+    for escapes in ([], ['"say ""hi"""', '""""', f'"two{ending}lines"']):
+        rows += [",".join(rng.choices(cells + escapes, k=4)) for _ in range(4000)]
+    pw.write("t.csv", ending.join(["a,b,c,d", *rows[:5000], "", *rows[5000:]]))
+    for profile in ("strict", "logical"):
+        digests = []
+        for backend in ("cpu", "reference"):
+            options = ["--key", "c,a", "--profile", profile, "--backend", backend]
+            snapshot = pw.scan("t.csv", *options, "--delimiter", ",").snapshot
+            manifest = next(pw.folder.rglob(snapshot["id"] + ".json"))
+            digests.append(json.loads(manifest.read_text())["digest"])
+        assert digests[0] == digests[1]
+        assert digests[0]["rows"] == 8000

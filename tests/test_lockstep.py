@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import random
+import resource
 
 import pytest
 
@@ -141,3 +142,20 @@ def test_tables_that_are_far_apart_are_compared_within_a_small_limit(pw, change)
     old, new = save(pw, "old.csv", rows), save(pw, "new.csv", later)
     report = both_ways(pw, old, new, "--key", "id", "--memory-limit", "16MiB")
     assert report.counts == (max(len(later) - 60_000, 0), max(60_000 - len(later), 0), 0)
+
+
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_a_full_temporary_disk_is_a_clear_error(pw, shuffled):
+    rng = random.Random(5)
+    rows = table(rng, 60_000)
+    old = save(pw, "old.csv", rows)
+    new = save(pw, "new.csv", rng.sample(rows, len(rows)) if shuffled else rows)
+    report = pw.diff(
+        *(old, new, "--key", "id", "--memory-limit", "1MiB", "--threads", 2),
+        env={"TMPDIR": str(pw.folder)},
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10**5, 10**5)),
+    )
+    (unknown,) = report.json["unknowns"]
+    assert (report.status, unknown["reason"]) == (4, "OUT_OF_SPACE")
+    assert str(pw.folder) in unknown["detail"]
+    assert sorted(path.name for path in pw.folder.iterdir()) == ["new.csv", "old.csv"]
