@@ -159,3 +159,19 @@ def test_a_full_temporary_disk_is_a_clear_error(pw, shuffled):
     assert (report.status, unknown["reason"]) == (4, "OUT_OF_SPACE")
     assert str(pw.folder) in unknown["detail"]
     assert sorted(path.name for path in pw.folder.iterdir()) == ["new.csv", "old.csv"]
+
+
+def test_a_record_without_its_partition_key_gets_it_whatever_its_neighbours_have(pw):
+    rows = [{"id": n, "pad": "x" * 20} for n in range(20_000)]
+    pw.jsonl("old/p=1/part.jsonl", [rows[0] | {"p": "1"}, *rows[1:]])
+    pw.jsonl("new/p=1/part.jsonl", [*rows[:-1], rows[-1] | {"p": "1"}])
+    pw.jsonl("own/p=1/part.jsonl", [rows[0] | {"p": "2"}, *rows[1:]])
+    assert both_ways(pw, "old", "new").status == 0
+    assert both_ways(pw, "new", "own", "--key", "id").counts == (0, 0, 1)
+    assert pw.scan("old").snapshot["fingerprint"] == pw.scan("new").snapshot["fingerprint"]
+
+
+def test_what_is_noted_about_equal_records_is_noted_on_both_sides(pw):
+    rows = [{"id": n, "v": float("nan") if n == 15_000 else 1.5} for n in range(20_000)]
+    report = both_ways(pw, pw.jsonl("old.jsonl", rows), pw.jsonl("new.jsonl", rows[1:]))
+    assert "NaN" in report.json["new"]["read_as"]["notes"][0]

@@ -127,3 +127,25 @@ def test_a_json_key_that_no_record_has_yet_can_be_masked(pw):
     save(pw, "c.jsonl", [*customers(), {"id": 99, "passport": {"number": "hidden"}}])
     report = pw("diff", "data@latest", "data")
     assert (report.status, "hidden" in report.out, "(masked)" in report.out) == (1, False, True)
+
+
+@pytest.mark.parametrize("first_row", ["1,secret1,5", "1,secret1,secret1"])
+def test_a_lost_header_does_not_turn_values_into_names(pw, first_row):
+    configure(pw, save(pw, "c.csv", customers()), ["email"])
+    pw.scan("--tag", "good")
+    pw.write("c.csv", f"{first_row}\n2,secret2,6\n")
+    for command in (["scan"], ["diff", "data@good", "data"], ["check", "--against", "good"]):
+        reply = pw(*command)
+        assert reply.status == 4
+        assert_hidden(reply.out + reply.err)
+    assert not [path for path in pw.folder.rglob("*.json") if b"secret" in path.read_bytes()]
+
+
+@pytest.mark.parametrize("path", ["parts/1.csv", "parts/*.csv", "link.csv"])
+def test_a_mask_covers_the_files_of_its_source_by_any_path(pw, path):
+    save(pw, "parts/1.csv", customers(altered))
+    (pw.folder / "link.csv").symlink_to("parts/1.csv")
+    configure(pw, "parts")
+    reply = pw("diff", save(pw, "old.csv", customers()), path, "--key", "id")
+    assert (reply.status, "(masked)" in reply.out) == (1, True)
+    assert_hidden(reply.out)

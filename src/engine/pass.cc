@@ -60,7 +60,9 @@ class PassRunner {
   void ListMasked(Description& description) const {
     const std::vector<std::string> columns = description.schema.Names();
     for (const std::string& name : pass_.masked) {
-      if (!IsAmong(name, columns)) CheckSpelling(name, description.schema);
+      if (IsAmong(name, columns)) continue;
+      CheckSpelling(name, description.schema);
+      description.reading.Note("No record has '" + name + "', which is to be masked.");
     }
     std::ranges::copy_if(columns, std::back_inserter(description.masked),
                          [&](const std::string& column) { return IsAmong(column, pass_.masked); });

@@ -19,7 +19,8 @@ constexpr std::uint64_t kBytesWorthSending = 2 << 20;
 struct Stretch {
   TextRows text;
   Batch batch;
-  SchemaPtr schema;  // Of text that was checked.
+  SchemaPtr schema;                // Of text that was checked.
+  std::vector<std::string> notes;  // That checking it gave.
   std::vector<Hash128> marks;
   std::vector<std::uint64_t> keys;
   std::uint64_t bytes = 0;
@@ -49,6 +50,7 @@ class Skimmer {
         ReadText(dataset, options, [&](const TextRows& text) { return Mark(text); });
     Obey(sinks_.judge({.last = true}));
     pile_.Flush();
+    for (const std::string& note : pile_.notes()) description.reading.Note(note);
     dataset.spec.limits.Check(Limit::kFieldCount, columns_.size(), "the number of columns");
     if (description.schema.open) description.schema.columns = columns_;
     return description;
@@ -69,10 +71,15 @@ class Skimmer {
                                           .bytes = text.block->bytes()});
     if (plan_.leads) {
       const ColumnNames& key = plan_.plan.key;
+      Reading reading;
+      text.AddReading(reading);
+      const auto notes = std::ssize(reading.notes);
       stretch->schema = text.Decode(key.empty() ? nullptr : &key, [&](const Batch& batch) {
         const auto keys = ShortKeys(*batch, plan_.plan);
         stretch->keys.insert(stretch->keys.end(), keys.begin(), keys.end());
       });
+      text.AddReading(reading);
+      stretch->notes.assign(reading.notes.begin() + notes, reading.notes.end());
     }
     return StepFor(stretch);
   }
@@ -84,8 +91,11 @@ class Skimmer {
   void Offer(Stretch stretch) {
     std::vector<Hash128> marks = std::move(stretch.marks);
     const std::vector<std::uint64_t> keys = std::move(stretch.keys);
-    // Rows with a new column get no twins, so that the other side decodes its own and sees it too.
-    if (stretch.schema && See(stretch.schema)) {
+    // Rows with a new column or note get no twins, so that the other side decodes its own and sees
+    // that too.
+    const std::size_t noted = noted_.notes.size();
+    for (const std::string& note : stretch.notes) noted_.Note(note);
+    if ((stretch.schema && See(stretch.schema)) || noted_.notes.size() > noted) {
       for (Hash128& mark : marks) mark = ~mark;
     }
     stretch.first = rows_;
@@ -142,6 +152,7 @@ class Skimmer {
   std::deque<Stretch> held_;
   std::uint64_t rows_ = 0;
   std::uint64_t bytes_ = 0;
+  Reading noted_;
   SchemaPtr seen_ = arrow::schema({});
   std::vector<Column> columns_;  // Those of the preview, and then those that were seen.
 };

@@ -1,6 +1,7 @@
 #include "engine/tables.h"
 
 #include "engine/skim_pass.h"
+#include "fingerprint/mask.h"
 #include "source/partial_read.h"
 
 namespace pipewhy {
@@ -34,9 +35,16 @@ PassResult SourceTable::Run(const std::string& activity, Pass pass, PassSinks si
 }
 
 Description SourceTable::Preview(Batch* first_batch) {
-  return Run("Opening ", {.preview = true, .send_rows = first_batch != nullptr},
-             {.rows = [&](const Batch& batch) { *first_batch = batch; }})
-      .description;
+  const Pass pass{.preview = true, .send_rows = first_batch != nullptr};
+  Description description =
+      Run("Opening ", pass, {.rows = [&](const Batch& batch) { *first_batch = batch; }})
+          .description;
+  // Before any message can list the columns.
+  for (const std::string& name : dataset_.spec.masked) {
+    if (!description.schema.open && !IsAmong(name, description.schema.Names()))
+      CheckSpelling(name, description.schema);
+  }
+  return description;
 }
 
 HashedTable SourceTable::Hash(const HashPlan& plan, const HashSink& sink) {

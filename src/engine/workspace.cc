@@ -1,9 +1,12 @@
 #include "engine/workspace.h"
 
+#include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "fingerprint/backend.h"
 #include "source/hub/address.h"
+#include "source/parts.h"
 
 namespace pipewhy {
 namespace {
@@ -17,6 +20,34 @@ std::string Tidy(const std::string& path) {
   if (!whole.has_filename()) whole = whole.parent_path();
   const fs::path relative = whole.lexically_relative(fs::current_path());
   return relative.empty() || *relative.begin() == ".." ? whole : relative;
+}
+
+std::vector<Part> FilesOf(const std::string& path) {
+  try {
+    return IdentityOf(path) || IsGlob(path) ? ListParts(path).parts : std::vector<Part>();
+  } catch (const Error&) {
+    return {};  // Reading it will say what is wrong.
+  }
+}
+
+/// Those of every configured source that has a file in common with the path, by whatever name.
+std::vector<std::string> MasksOf(const std::string& path, const Config& config) {
+  std::vector<std::string> masked;
+  std::optional<std::set<std::pair<std::uint64_t, std::uint64_t>>> files;
+  for (const SourceConfig& source : config.sources) {
+    if (source.spec.masked.empty()) continue;
+    if (!files) {
+      files.emplace();
+      for (const Part& part : FilesOf(path))
+        files->emplace(part.identity.device, part.identity.inode);
+    }
+    const auto shared = [&](const Part& part) {
+      return files->contains({part.identity.device, part.identity.inode});
+    };
+    if (std::ranges::any_of(FilesOf(source.spec.path), shared))
+      std::ranges::copy(source.spec.masked, std::back_inserter(masked));
+  }
+  return masked;
 }
 
 }  // namespace
@@ -51,6 +82,7 @@ SourceConfig Workspace::SourceFor(const std::string& name_or_path,
                                            .criteria = {.profile = config.profile},
                                            .retention = config.retention,
                                            .sketch_bytes = config.sketch_bytes};
+  if (configured == nullptr) source.spec.masked = MasksOf(name_or_path, config);
   for (const ReadOption& option : options) Apply(option, source.spec);
   return source;
 }

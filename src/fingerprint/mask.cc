@@ -43,10 +43,13 @@ bool IsAmong(const std::string& column, const std::vector<std::string>& masked) 
 }
 
 void CheckSpelling(const std::string& masked, const Schema& schema) {
-  const std::string suggestion = Suggest(masked, schema.Names());
-  if (schema.open && !suggestion.starts_with("Did you mean")) return;
+  std::string suggestion = Suggest(masked, schema.Names());
+  // Where a header was lost, the names are values, so they are not listed.
+  if (!suggestion.starts_with("Did you mean")) suggestion.clear();
+  if (schema.open && suggestion.empty()) return;
   throw Error(Reason::kSchemaMismatch, fmt::format("there is no column '{}' to mask", masked),
-              suggestion + " If it is gone for good, take it out of `mask`.");
+              (suggestion.empty() ? "Is the header there?" : suggestion) +
+                  " If the column has a new name or is gone for good, change `mask`.");
 }
 
 Batch Mask(const Batch& batch, const std::function<bool(const std::string& column)>& chosen) {

@@ -1,5 +1,6 @@
 #include "source/part_reader.h"
 
+#include <arrow/array/builder_binary.h>
 #include <arrow/array/util.h>
 #include <arrow/record_batch.h>
 #include <arrow/scalar.h>
@@ -26,6 +27,15 @@ FieldPtr Merge(const FieldPtr& known, const FieldPtr& field) {
     return item ? known->WithType(arrow::list(item)) : nullptr;
   }
   return nullptr;
+}
+
+/// Each record decides for itself, so that its row does not depend on the others in its batch.
+ArrayPtr FillAbsent(const arrow::Array& column, const std::string& json) {
+  const auto& cells = static_cast<const arrow::StringArray&>(column);
+  arrow::StringBuilder filled;
+  for (std::int64_t row = 0; row < cells.length(); ++row)
+    Check(filled.Append(cells.IsNull(row) ? json : cells.GetView(row)));
+  return Unwrap(filled.Finish());
 }
 
 }  // namespace
@@ -122,14 +132,20 @@ Batch PartReader::WithPartition(const Batch& batch) const {
   Batch wider = batch;
   for (auto [name, value] : PartitionValues(part_)) {
     const SchemaPtr own = reader_->schema();  // The batch may have been narrowed.
-    if (wider->schema()->GetFieldIndex(name) >= 0 || (own && own->GetFieldIndex(name) >= 0)) {
+    const bool json = own == nullptr;
+    const int index = (json ? wider->schema() : own)->GetFieldIndex(name);
+    if (index >= 0) {
       input_->Note(
           fmt::format("'{}' is both a column and a partition. The column was used.", name));
-      continue;
+      if (!json) continue;
     }
     if (!IsUtf8(name) || !IsUtf8(value.value_or(""))) throw NotUtf8();
-    const bool json = own == nullptr;
     if (json) value = value ? QuoteJson(*value) : "null";
+    if (index >= 0) {
+      wider = Unwrap(wider->SetColumn(index, JsonField(name),
+                                      FillAbsent(*wider->column(index), value.value_or(""))));
+      continue;
+    }
     const auto scalar = value ? arrow::StringScalar(*value) : arrow::StringScalar();
     wider = Unwrap(wider->AddColumn(wider->num_columns(),
                                     json ? JsonField(name) : arrow::field(name, arrow::utf8()),

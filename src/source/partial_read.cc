@@ -15,6 +15,8 @@ SchemaPtr TextRows::Decode(const ColumnNames* columns, const Emit& emit) const {
 
 const std::string& TextRows::dialect() const { return part->dialect(); }
 
+void TextRows::AddReading(Reading& reading) const { part->AddReading(reading); }
+
 void RecordPile::Add(const TextRows& from, std::span<const std::int64_t> rows) {
   constexpr std::size_t kFullBytes = 2 << 20;
   if (rows.empty()) return;
@@ -40,6 +42,7 @@ void RecordPile::Flush() {
   text_.clear();
   sizes_.clear();
   rows.Decode(nullptr, emit_);
+  rows.AddReading(reading_);
 }
 
 }  // namespace pipewhy

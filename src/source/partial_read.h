@@ -34,6 +34,8 @@ struct TextRows {
   SchemaPtr Decode(const ColumnNames* columns, const Emit& emit) const;
   /// Equal records of two datasets with one schema are equal rows if this is equal.
   const std::string& dialect() const;
+  /// Adds what has been noted about the part so far.
+  void AddReading(Reading& reading) const;
 };
 
 /// ReadDataset for a text format, without decoding. An open schema stays empty.
@@ -47,10 +49,13 @@ class RecordPile {
 
   void Add(const TextRows& from, std::span<const std::int64_t> rows);
   void Flush();
+  /// What was noted about the parts that it has decoded records of.
+  const std::vector<std::string>& notes() const { return reading_.notes; }
 
  private:
   Emit emit_;
   TextRows source_;  // Without a block.
+  Reading reading_;
   std::string text_;
   std::vector<std::size_t> sizes_;
 };

@@ -172,7 +172,9 @@ class LayoutReader {
     try {
       CheckColumnNames(layout_.names);
     } catch (const Error& error) {
-      throw Error(error.reason(), error.what(),
+      // If the header was lost, a name may be a masked value.
+      const bool masks = !input_.spec().masked.empty();
+      throw Error(error.reason(), masks ? "a name is repeated or is not UTF-8" : error.what(),
                   error.problem().remedy +
                       " If this line is not a header, use --no-header or --skip-rows.");
     }
