@@ -33,9 +33,14 @@ NEW.loc[NEW.id.between(100, 149), "amount"] *= 100
 @pytest.fixture(scope="module")
 def client():
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
-    quiet = {"distributed.scheduler.allowed-failures": 1, "distributed.scheduler.http.routes": []}
+    settings = {
+        "distributed.scheduler.allowed-failures": 1,
+        "distributed.scheduler.http.routes": [],
+        # Or LocalCluster gives up a worker that is restarting 15 seconds after an earlier death.
+        "distributed.deploy.lost-worker-timeout": "1h",
+    }
     with (
-        dask.config.set(quiet),
+        dask.config.set(settings),
         LocalCluster(
             n_workers=2, threads_per_worker=1, scheduler_kwargs={"dashboard": False}, **options
         ) as cluster,
