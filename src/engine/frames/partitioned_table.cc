@@ -46,7 +46,7 @@ class TableOfPartitions final : public LiveTable {
     for (const int side : kBothSides)
       requests[side] = sets[side]->Begin({.pass = {.plan = plans[side]}, .buckets = buckets});
     Sifted sifted;
-    const auto take = [&](Message reply) {
+    const auto take = [&](const Message& reply) {
       if (!set_.done()) return set_.Add(reply);
       if (!newer->set_.done()) return newer->set_.Add(reply);
       sifted.moved |= TakeSifted(reply, {set_.digest(), newer->set_.digest()}, sink);
