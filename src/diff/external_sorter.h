@@ -121,6 +121,13 @@ class ExternalSorter {
     if (++held_count_ == capacity_) Spill();
   }
 
+  /// After the last Add. If some records are on disk, it puts the rest there and frees its memory.
+  void Seal() {
+    if (!file_.is_open()) return;
+    Spill();
+    slabs_ = {};
+  }
+
   bool IsEmpty(std::size_t partition) const {
     return held_[partition].chunks.empty() && runs_[partition].empty();
   }

@@ -214,6 +214,7 @@ HashSink RowJoin::SinkFor(int side) {
 
 Matching RowJoin::Finish(int threads, Sides<std::uint64_t> rows) {
   rows_ = rows;
+  for (const int side : kBothSides) sorters_[side]->Seal();
   Matching matching{.rows = rows_};
   matching.pairs = std::make_unique<ExternalSorter<RowPair>>(memory_bytes_ / 8);
   for (const int side : kBothSides) {

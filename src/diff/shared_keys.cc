@@ -29,6 +29,7 @@ void SharedKeys::AddRows(std::span<const std::uint64_t> keys) {
 void SharedKeys::AddOther(std::uint64_t key) { sorter_->Add(key % kPartitions, {key, kElsewhere}); }
 
 RowSet SharedKeys::Finish(int threads) {
+  sorter_->Seal();
   RowSet shared(rows_);
   ParallelFor(rows_ < kRecordsWorthAThread ? 1 : threads, kPartitions, [&](std::size_t partition) {
     if (sorter_->IsEmpty(partition)) return;

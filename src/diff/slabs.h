@@ -17,10 +17,12 @@ class Slabs {
   void GiveAllBack();
 
  private:
-  struct Slab {
-    std::unique_ptr<char, void (*)(void*)> bytes;
+  struct Unmap {
     std::size_t size;
+    void operator()(char* bytes) const;
   };
+  /// Mapped, because malloc would keep it from the threads that need memory next.
+  using Slab = std::unique_ptr<char, Unmap>;
 
   std::vector<Slab> slabs_;
   std::size_t current_ = 0;

@@ -85,7 +85,8 @@ class Skimmer {
   }
 
   Step StepFor(const std::shared_ptr<Stretch>& stretch) {
-    return {[this, stretch] { Offer(std::move(*stretch)); }, stretch->bytes};
+    // Text weighs more than its bytes, so that little of it piles up while the judge waits.
+    return {[this, stretch] { Offer(std::move(*stretch)); }, stretch->bytes * (stretch->batch ? 1 : 4)};
   }
 
   void Offer(Stretch stretch) {
