@@ -47,7 +47,7 @@ def with_polars(job: str, paths: list[Path]) -> Query:
     def read(path: Path) -> pl.LazyFrame:
         if path.suffix == ".csv":
             return pl.scan_csv(path, infer_schema=False)
-        return {".jsonl": pl.scan_ndjson, ".parquet": pl.scan_parquet}[path.suffix](path)
+        return pl.scan_parquet(path) if path.suffix == ".parquet" else pl.scan_ndjson(path)
 
     def run() -> Counts:
         digest = pl.struct(pl.all()).hash().alias("digest")

@@ -82,5 +82,5 @@ class Pair:
     def differences(self) -> dict[str, int]:
         query = f"""SELECT count(*) FILTER (id >= {self.rows}), count(*) FILTER (id < {self.rows}),
                            count(*) FILTER (edited) FROM ({self.rows_of("new")})"""
-        [(added, kept, changed)] = duckdb.sql(query).fetchall()
+        [(added, kept, changed)] = duckdb.execute(query).fetchall()
         return {"added": added, "removed": self.rows - kept, "changed": changed}

@@ -86,7 +86,8 @@ class Skimmer {
 
   Step StepFor(const std::shared_ptr<Stretch>& stretch) {
     // Text weighs more than its bytes, so that little of it piles up while the judge waits.
-    return {[this, stretch] { Offer(std::move(*stretch)); }, stretch->bytes * (stretch->batch ? 1 : 4)};
+    return {[this, stretch] { Offer(std::move(*stretch)); },
+            stretch->bytes * (stretch->batch ? 1 : 4)};
   }
 
   void Offer(Stretch stretch) {
