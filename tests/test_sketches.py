@@ -1,5 +1,6 @@
 """What a snapshot tells without row hashes, and snapshots as files."""
 
+import gzip
 import json
 import random
 
@@ -163,3 +164,20 @@ def test_check_tells_rows_inserted_anywhere_from_rows_loaded_twice(pw, key):
         pw.write("t.csv", table(more + rows))
         statuses[name] = pw("check", "--allow", "append").status
     assert statuses == {"new": 0, "twice": 1}
+
+
+def test_what_comes_out_of_a_snapshot_never_replaces_its_data(pw):
+    snapshot = capture(pw, numbered(0, 5), "--retain", "value")
+    data = (pw.folder / "t.csv").read_text()
+    for words in (["export"], ["export", "-o"], ["show", "--rows-to"], ["show", "-o"]):
+        assert pw(words[0], snapshot, *words[1:], "./t.csv").status == 2
+    assert (pw.folder / "t.csv").read_text() == data
+    assert [pw("export", snapshot, "again").status for _ in range(2)] == [0, 0]
+
+
+def test_an_export_that_is_piped_or_compressed_is_named_as_such(pw):
+    pw("export", capture(pw, numbered(0, 5)), "e.pwsnap")
+    exported = (pw.folder / "e.pwsnap").read_bytes()
+    packed = pw.write("e.pwsnap.gz", gzip.compress(exported))
+    for reply in (pw("diff", "-", "t.csv", stdin=exported), pw("diff", packed, "t.csv")):
+        assert (reply.status, "exported snapshot" in reply.out) == (4, True)

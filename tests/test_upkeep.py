@@ -145,6 +145,24 @@ def test_prune_keeps_what_its_policy_keeps(pw):
         assert pw("prune", *wrong).status == 2
 
 
+@pytest.mark.parametrize("harm", [flip, os.remove])
+def test_a_snapshot_that_lost_its_record_is_ranked_by_its_time(pw, harm):
+    ids = [capture(pw, "a", n) for n in range(4)]
+    for number in (1, 4):
+        harm(pw.folder / f".pipewhy/scans/{number}.json")
+    done = pw.json("prune", "--damaged", "--keep-last", "1").json
+    assert [snapshot["id"] for snapshot in done["removed"]] == ids[:2]
+    assert len(done["damaged"]) == (2 if harm is flip else 0)
+    assert (pw.diff(ids[2], ids[3]).status, pw("verify").status) == (1, 0)
+
+
+def test_prune_mends_the_marker_and_says_so(pw):
+    capture(pw, "a", 1)
+    pw.write(".pipewhy/store.json", "")
+    assert pw("verify").status == 4
+    assert ("store.json" in pw("prune", "--damaged").out, pw("verify").status) == (True, 0)
+
+
 def test_prune_by_age(pw):
     ids = [capture(pw, "a", n) for n in range(3)]
     text = manifest(pw, ids[0]).read_text()

@@ -57,6 +57,8 @@ ExitStatus RunShow(Invocation& call) {
   const HistoryEntry entry = Show(workspace, arguments.operands[0]);
   if (IsSnapshot(workspace, arguments.operands[0]))
     ProtectInput(arguments.operands[0], {arguments.output});
+  for (const auto& input : {entry.snapshot.location, entry.snapshot.source})
+    ProtectInput(input, {arguments.output, arguments.rows_to});
   if (rows_file) {
     WriteRecords(RecordsOf(workspace, entry.snapshot), RowFormatOf(arguments.rows_to),
                  rows_file->file());

@@ -4,15 +4,29 @@
 #include "engine/diff.h"
 #include "engine/export.h"
 #include "report/upkeep.h"
+#include "store/export.h"
 #include "store/upkeep.h"
 
 namespace pipewhy {
+
+namespace {
+
+/// A file name after a snapshot's is easily that of the data.
+void ProtectAllButExports(const std::string& path) {
+  const auto existing = IdentityOf(path);
+  if (!existing || !existing->regular || existing->size == 0 || IsExport(path)) return;
+  throw Error(Reason::kInvalidArgument, path + " is not an export, so it will not be overwritten",
+              "Name another file, such as NAME.pwsnap.");
+}
+
+}  // namespace
 
 ExitStatus RunExport(Invocation& call) {
   const Arguments& arguments = call.arguments();
   const Workspace workspace = call.Open();
   const std::string path = call.Operand(1).value_or("-");
   if (path == "-" || path.empty()) {  // The file then takes the place of the report.
+    ProtectAllButExports(arguments.output);
     if (isatty(call.output().descriptor()) == 1)
       throw Error(Reason::kInvalidArgument, "an export is not for a terminal", "Name a file.");
     const ExportResult result = Export(workspace, arguments.operands[0], call.output());
@@ -25,6 +39,7 @@ ExitStatus RunExport(Invocation& call) {
   }
   if (path == arguments.output)
     throw Error(Reason::kInvalidArgument, "the export and --output name the same file");
+  ProtectAllButExports(path);
   ProtectWorkspace(workspace, {path});
   ProtectStore(workspace.store, {path});
   const auto file = Invocation::OpenOutput(path);

@@ -7,7 +7,7 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   if (size == 0) return 0;
-  const std::uint8_t options = data[0];
+  const std::uint64_t options = data[0];
   const std::string_view bytes(reinterpret_cast<const char*>(data + 1), size - 1);
   pipewhy::Sides<pipewhy::Sketch> sketches{pipewhy::Sketch(4096 << (options & 1)),
                                            pipewhy::Sketch(0)};

@@ -84,6 +84,7 @@ struct PruneResult {
   std::vector<ListedSnapshot> removed;
   std::uint64_t kept = 0;
   Amount freed;
+  std::vector<std::string> damaged;  // The damaged files that go, or that are written anew.
 
   static void Fields(auto& self, auto&& visit) {
     visit("store", self.store);
@@ -91,6 +92,7 @@ struct PruneResult {
     visit("removed", self.removed);
     visit("kept", self.kept);
     visit("freed", self.freed);
+    visit("damaged", self.damaged);
   }
 };
 

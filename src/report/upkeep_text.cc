@@ -70,13 +70,19 @@ void Write(const VerifyResult& result, Page& page) {
 
 void Write(const PruneResult& result, Page& page) {
   const std::string kept = Counted(result.kept, "snapshot");
-  if (result.removed.empty() && result.freed.files == 0)
+  if (result.removed.empty() && result.freed.files == 0 && result.damaged.empty())
     return page.Line({fmt::format("Nothing to remove. {} holds {}.", result.store, kept)});
+  const std::string what = !result.removed.empty()  ? Counted(result.removed.size(), "snapshot")
+                           : result.damaged.empty() ? "leftovers"
+                                                    : "no snapshot";
   page.Line({{result.dry_run ? "Would remove" : "Removed", Tone::kBold},
-             fmt::format(
-                 " {} ({}) from {}, leaving {}.",
-                 result.removed.empty() ? "leftovers" : Counted(result.removed.size(), "snapshot"),
-                 AmountText(result.freed), result.store, kept)});
+             fmt::format(" {} ({}) from {}, leaving {}.", what, AmountText(result.freed),
+                         result.store, kept)});
+  if (!result.damaged.empty()) {
+    page.Heading(result.dry_run ? "Damaged files to give up or write anew"
+                                : "Damaged files given up or written anew");
+    page.Paragraph(Listed(result.damaged), 2);
+  }
   WriteSnapshots(result.dry_run ? "To be removed" : "Removed", result.removed, page);
 }
 

@@ -49,6 +49,10 @@ std::size_t CountControls(std::string_view text) {
 }
 
 void RefuseOtherFormats(std::string_view head) {
+  if (head.starts_with("PWEXPORT") && CountControls(head) > 0) {
+    throw Error(Reason::kUnsupportedSource, "this is an exported snapshot, and not data",
+                "`diff` and `show` take it as a plain file: not compressed, and not from a pipe.");
+  }
   static const std::vector<std::pair<std::string, std::string>> kOthers{
       {"PK\x03\x04", "a ZIP archive or an Excel workbook"},
       {"\xd0\xcf\x11\xe0", "an Excel 97 workbook"},

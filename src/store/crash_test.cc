@@ -64,6 +64,8 @@ struct Scenario {
   bool has_spare_syncs = false;
 };
 
+void PrintTo(const Scenario& scenario, std::ostream* out) { *out << scenario.name; }
+
 std::vector<Scenario> Scenarios() {
   const auto keep_last = [](SimulatedDisk& disk) {
     Prune(Store(kRoot, disk), {.keep_last = 1}, 1);

@@ -64,6 +64,10 @@ PruneResult Prune(const Store& store, const PrunePolicy& policy, int threads) {
                      .dry_run = policy.dry_run,
                      .removed = plan.snapshots,
                      .kept = inventory.snapshots.size() - plan.snapshots.size()};
+  for (const Damage& damage : inventory.damage) {
+    if (damage.kind != StoreFile::kLineage && damage.problem.reason == Reason::kStoreDamaged)
+      result.damaged.push_back(damage.path);
+  }
   std::vector<std::string> manifests;
   manifests.reserve(plan.snapshots.size());
   for (const ListedSnapshot& snapshot : plan.snapshots)
@@ -73,7 +77,7 @@ PruneResult Prune(const Store& store, const PrunePolicy& policy, int threads) {
   result.freed += SweepStaging(store, !policy.dry_run);  // First, in case the disk is full.
   if (policy.dry_run) return result;
   Execute(store, plan, manifests);
-  if (std::ranges::count(inventory.damage, StoreFile::kMarker, &Damage::kind) > 0)
+  if (std::ranges::count(result.damaged, layout.Marker()) > 0)
     store.Mark(Staging(store.root(), files));
   return result;
 }

@@ -39,6 +39,30 @@ std::string SecondsAgo(std::uint64_t seconds) {
   return FormatTemporal(FromTicks(Value::Kind::kInstant, then, 1)).substr(0, 19);
 }
 
+/// A snapshot whose record is lost has no place among the scans, so its time must rank it.
+void KeepUnlisted(const Inventory& inventory, const PrunePolicy& policy, const Ids& lost,
+                  Ids& kept) {
+  // Without its "Z", a time with a shorter fraction sorts first.
+  const auto rank = [](const ListedSnapshot* snapshot) {
+    const std::string time = snapshot->captured_at.value_or("");
+    return std::pair(time.substr(0, time.find('Z')), snapshot->scan);
+  };
+  std::map<std::string, std::vector<const ListedSnapshot*>> by_source;
+  for (const auto& [id, snapshot] : inventory.snapshots) {
+    if (!lost.contains(id)) by_source[snapshot.source.value_or("")].push_back(&snapshot);
+  }
+  for (auto& [source, snapshots] : by_source) {
+    if (std::ranges::all_of(snapshots, [](auto* one) { return one->scan.has_value(); })) continue;
+    std::ranges::sort(snapshots, std::greater(), rank);
+    const auto complete = std::ranges::find(snapshots, true, &ListedSnapshot::complete);
+    std::uint64_t newer = 0;
+    for (auto it = snapshots.begin(); it != snapshots.end(); ++it) {
+      const bool recent = newer++ < policy.keep_last.value_or(1);
+      if (!(*it)->scan && (recent || it == complete)) kept.insert((*it)->id);
+    }
+  }
+}
+
 Ids Kept(const Inventory& inventory, const PrunePolicy& policy, const Ids& lost) {
   Ids kept;
   const auto since = policy.keep_within ? SecondsAgo(*policy.keep_within) : "";
@@ -61,6 +85,7 @@ Ids Kept(const Inventory& inventory, const PrunePolicy& policy, const Ids& lost)
         kept.insert(id);
     }
   }
+  KeepUnlisted(inventory, policy, lost, kept);
   for (const auto& id : lost) kept.erase(id);
   return kept;
 }

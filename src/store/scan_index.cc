@@ -76,10 +76,10 @@ void IndexScans(const Store& store, const Staging& staging, const std::vector<st
 }
 
 void DropIndexOf(const Store& store, std::uint64_t scan) {
-  const std::string path = store.layout().Index(scan / kScansPerIndex);
-  if (!store.files().Size(path)) return;
-  store.files().Remove(path);
-  store.files().Sync({store.layout().Indexes()});
+  const Layout& layout = store.layout();
+  if (!store.files().Size(layout.Indexes())) return;
+  store.files().Remove(layout.Index(scan / kScansPerIndex));
+  store.files().Sync({layout.Indexes()});  // Also if a process that was killed has removed it.
 }
 
 }  // namespace pipewhy
