@@ -45,6 +45,7 @@ LonePositions Locate(const SketchDifference& difference, Table& table, int side,
     }
   });
   std::uint64_t total = 0;
+  // NOLINTNEXTLINE(bugprone-nondeterministic-pointer-iteration-order): a sum and a set have none.
   for (const auto& [row, sightings] : seen) {
     total += std::min(sightings.count, row->copies());
     for (const std::uint64_t position : sightings.last) insert(*row, position);
