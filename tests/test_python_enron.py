@@ -69,6 +69,16 @@ def test_a_prepared_cache_needs_no_network_and_no_ambient_token(hub, configurati
     assert hub.requests == []
 
 
+def test_a_source_gives_no_other_revision_of_its_cache(hub, configuration, tmp_path):
+    source, other = prepare_source(configuration), "b" * 40
+    publish(hub, SHARDS[:1], 300, other)
+    assert prepare_source(replace(configuration, revision=other)).records == 300
+    with failure(EnronReadError, "VERSION_MISMATCH"):
+        list(EnronAdapter(source).read(other))
+    snapshot = scan_source(source, LocalSnapshotStore(tmp_path / "snapshots"), other)
+    assert (snapshot.status, snapshot.reason) == ("UNAVAILABLE", "VERSION_MISMATCH")
+
+
 def test_preparation_fails_explicitly(configuration):
     for change in ({"offline": True}, {"source_limit": 1000}, {"metadata_limit": 10}):
         with failure(EnronPreparationError, "PREPARATION_FAILED"):

@@ -2,13 +2,15 @@
 
 import os
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import NoReturn
 
 from pipewhy import _core
 from pipewhy._modes import Profile
 from pipewhy._targets import AnyPath, Target, options_of
 from pipewhy.adapters._adapter import AdaptedSource, Adapter
-from pipewhy.errors import PipeWhyError, ReadError, _raising
+from pipewhy.errors import PipeWhyError, ReadError, Reason, _raising
 from pipewhy.formats._batches import Batches, batches_of
 from pipewhy.formats._limits import check_limit, check_type
 
@@ -80,11 +82,21 @@ class EnronSource(AdaptedSource):
         return self.configuration.revision
 
     def _target(self, version: str | None) -> Target:
-        target = self.configuration._target(revision=self.revision if version is None else version)
-        return replace(target, name=self.source_id)
+        if version is not None and version != self.revision:
+            return Target(self.source_id, open=partial(self._refuse, version))
+        return replace(self.configuration._target(), name=self.source_id)
 
     def _read(self, version: str, batch_size: int | None, profile: str) -> Batches:
-        return _read(self, profile, revision=version, batch_records=batch_size)
+        if version != self.revision:
+            self._refuse(version)
+        yield from _read(self, profile, batch_records=batch_size)
+
+    def _refuse(self, version: str) -> NoReturn:
+        raise EnronReadError(
+            Reason.VERSION_MISMATCH,
+            f"the source was prepared at the revision {self.revision}, not {version}",
+            "Prepare a source for that revision.",
+        )
 
 
 def prepare_source(configuration: EnronConfiguration) -> EnronSource:
