@@ -65,6 +65,12 @@ def test_a_file_is_checked_before_use(path, options, reason):
         pytest.fail("the block ran")
 
 
+def test_the_byte_limit_goes_by_the_callers_name_for_it(path):
+    with pytest.raises(f.LocalSourceError) as caught, verified(path, byte_limit=2):
+        pytest.fail("the block ran")
+    assert ("byte_limit = 2" in caught.value.detail, "--max" in str(caught.value)) == (True, False)
+
+
 def test_only_a_regular_file_is_a_source_and_system_errors_stay_so(path):
     os.mkfifo(pipe := path.with_name("pipe"))
     for other in (path.parent, pipe):

@@ -24,6 +24,20 @@ They are passed as `sha256_hex` and `byte_limit` if it has those names, and othe
 """
 
 
+@contextmanager
+def _local_errors() -> Iterator[None]:
+    """The engine knows `byte_limit` by the name that it has on the command line."""
+    try:
+        with _raising(LocalSourceError):
+            yield
+    except LocalSourceError as error:
+        if error.reason != Reason.BYTE_LIMIT_EXCEEDED:
+            raise
+        detail = error.detail.replace("source_bytes =", "byte_limit =")
+        remedy = "If the file is sound, raise byte_limit."
+        raise LocalSourceError(error.reason, detail, remedy) from None
+
+
 class _Handle(io.RawIOBase):
     def __init__(self, file: _core.PinnedFile) -> None:
         self._file = file
@@ -44,7 +58,7 @@ class _Handle(io.RawIOBase):
 
     def readinto(self, buffer: "WriteableBuffer", /) -> int:
         room = memoryview(buffer).cast("B")
-        with _raising(LocalSourceError):
+        with _local_errors():
             data = self._file.read_at(self._position, len(room))
         room[: len(data)] = data
         self._position += len(data)
@@ -58,7 +72,7 @@ def verified_local_file(path: AnyPath, *, sha256_hex: str, byte_limit: int) -> I
     The file is checked before the block, and again after it unless the block raised. This finds
     accidents, not adversaries. Raises LocalSourceError, or OSError if the file cannot be opened.
     """
-    with _raising(LocalSourceError):
+    with _local_errors():
         check_type("sha256_hex", sha256_hex, str)
         check_limit("byte_limit", byte_limit)
         try:
@@ -72,7 +86,7 @@ def verified_local_file(path: AnyPath, *, sha256_hex: str, byte_limit: int) -> I
             yield handle
             if handle.closed:
                 file.close()
-            with _raising(LocalSourceError):
+            with _local_errors():
                 file.finish()
     finally:
         file.close()
