@@ -76,9 +76,11 @@ struct FrameView {
 };
 
 FrameView FromStream(const nb::capsule& capsule, const std::string& format, bool ordered,
-                     nb::handle limits, std::optional<std::uint64_t> keep_bytes) {
+                     nb::handle limits, std::optional<std::uint64_t> keep_bytes, nb::handle notes,
+                     const StreamHistory& history) {
   auto* stream = static_cast<ArrowArrayStream*>(capsule.data("arrow_array_stream"));
-  const StreamOptions options{format, ordered, LimitsOf(limits), keep_bytes};
+  const StreamOptions options{format,     ordered,          LimitsOf(limits),
+                              keep_bytes, StringsOf(notes), history};
   return {Released([&] { return StreamFrame(stream, options); })};
 }
 
@@ -178,8 +180,9 @@ std::shared_ptr<LiveTable> OpenTable(const std::shared_ptr<Call>& call, nb::hand
 
 void BindFrames(nb::module_& module) {
   nb::class_<FrameView>(module, "Frame").def("source_version", &VersionOf);
+  nb::class_<StreamHistory>(module, "StreamHistory").def(nb::init<>());
   module.def("stream_frame", &FromStream, nb::arg(), nb::arg(), nb::arg(), nb::arg(),
-             nb::arg().none());
+             nb::arg().none(), nb::arg(), nb::arg());
   module.def("array_frame", &FromArray);
   module.def("supervised_frame", &Supervised);
   module.def("declared_frame", &Declared);

@@ -343,7 +343,7 @@ LIBRARIES = ["numpy", "pandas", "pyarrow", "polars", "duckdb", "dask", "distribu
 EVERY_MODULE = """
 import importlib, pkgutil, sys, pipewhy
 for module in pkgutil.walk_packages(pipewhy.__path__, "pipewhy."):
-    if module.name != "pipewhy._columns":
+    if module.name not in ("pipewhy._columns", "pipewhy._objects"):
         importlib.import_module(module.name)
 """
 

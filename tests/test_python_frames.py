@@ -118,6 +118,16 @@ def test_series_and_labels_that_are_no_text():
 
 
 NOON = dt.datetime(2020, 1, 1, 12)
+PLACES = {
+    "cells": lambda values: values,
+    "a list": lambda values: [values, None],
+    "dicts": lambda values: [{"a": value} for value in values],
+    "deeper": lambda values: [{"a": [{"b": value}]} for value in values] + [None],
+}
+
+
+def objects(values):
+    return pd.DataFrame({"x": pd.Series(values, dtype=object)})
 
 
 @pytest.mark.parametrize(
@@ -135,10 +145,19 @@ NOON = dt.datetime(2020, 1, 1, 12)
         ([2**63, None], [2**63 + 1, None]),
         ([-1, 10**40], [-1, 10**40 + 1]),
         ([uuid.UUID(int=1)], [uuid.UUID(int=2)]),
+        ([1.5, True], [1.5, 1.0]),
+        ([0.5, 2**53 + 1], [0.5, 2**53]),
+        ([np.float16(1.25), 2049], [np.float16(1.5), 2049]),
+        ([["a"], "bc"], [["a"], ["b", "c"]]),
+        ([np.ma.array([1, 2], mask=[0, 1])], [np.array([1, 2])]),
+        ([np.eye(2), {}], [np.ones((2, 2)), {}]),
+        ([[0.5, np.nan]], [[0.5, None]]),
+        ([pd.DateOffset(months=1)], [pd.DateOffset(days=1)]),
     ],
 )
-def test_no_difference_among_python_objects_is_lost(old, new):
-    old, new = (pd.DataFrame({"x": pd.Series(values, dtype=object)}) for values in (old, new))
+@pytest.mark.parametrize("place", PLACES)
+def test_no_difference_among_python_objects_is_lost(old, new, place):
+    old, new = objects(PLACES[place](old)), objects(PLACES[place](new))
     assert_same(old, old[::-1])
     result = diff(old, new)
     assert (result.verdict, fingerprint(old) != fingerprint(new)) == ("different", True)
@@ -160,6 +179,66 @@ def test_other_pandas_types_are_read():
         assert diff(frame[[name]][:1], frame[[name]][1:]).rows == (1, 1, 1, 1, 0), name
 
 
+def test_an_arrow_column_is_a_table_as_a_series_is():
+    assert_same(pa.chunked_array([[1], [2]]), pd.Series([1, 2]))
+    assert_same(pa.array([1, 2]), pd.Series([1, 2]))
+    assert_same(pa.array([{"a": 1}]), pa.table({"a": [1]}))
+
+
+class Wrapper:
+    def __init__(self, data):
+        self.__arrow_c_stream__ = data.__arrow_c_stream__
+
+
+@pytest.mark.parametrize("wrap", [lambda reader: reader, Wrapper])
+def test_a_stream_that_is_used_up_is_not_an_empty_table(wrap):
+    old, new, both = (wrap(pa.table({"a": [n]}).to_reader()) for n in range(3))
+    assert diff(old, new).verdict == "different"
+    for result in (diff(old, new), diff(both, both)):
+        assert (result.verdict, result.unknowns[0]["reason"]) == ("unknown", "HANDLE_CLOSED")
+    with pytest.raises(pipewhy.PipeWhyError, match="Pass a new one"):
+        fingerprint(old)
+
+
+@pytest.mark.parametrize("rows", [0, 2])
+def test_what_gives_a_new_stream_each_time_is_read_again(rows):
+    for data in (duckdb.sql(f"from range({rows})"), Wrapper(pa.table({"a": range(rows)}))):
+        assert diff(data, data).rows == (rows, rows, 0, 0, 0)
+
+
+@pytest.mark.parametrize("choice", [{"ignore": "x"}, {"columns": "N"}])
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda n: pd.DataFrame({"n": [n], "x": [Secret()]}),
+        lambda n: pl.DataFrame({"n": [n], "x": [Secret()]}),
+        lambda n: np.array([(n, Secret())], [("n", "i8"), ("x", "O")]),
+        lambda n: duckdb.sql(f"select {n}::bigint n, '01:00:00+02'::timetz x"),
+    ],
+)
+def test_a_column_that_is_left_out_need_not_be_readable(make, choice, tmp_path):
+    assert_same(make(1), make(1), **choice)
+    assert diff(make(1), make(2), **choice).verdict == "different"
+    assert fingerprint(make(1), **choice) == fingerprint(pa.table({"n": [1]}))
+    assert diff(make(1), make(1), columns="X").verdict == "unknown"
+    assert diff(make(1), make(1), columns="n", key="x").verdict == "unknown"
+    old, new = (
+        pipewhy.scan(make(1), name="t", retain="value", store=tmp_path, **choice) for _ in range(2)
+    )
+    assert "Column 'x' cannot be read" in str(old)
+    assert diff(old, new).same
+
+
+def test_no_snapshot_vouches_for_a_column_that_it_could_not_read(tmp_path):
+    old, new = (
+        pipewhy.scan(
+            objects([Secret()]).assign(n=1), name="t", retain="value", store=tmp_path, columns="n"
+        )
+        for _ in range(2)
+    )
+    assert not diff(old, new, columns="x").same
+
+
 class Secret:
     def __repr__(self):
         return "secret"
@@ -174,7 +253,15 @@ class Secret:
             lambda: pd.DataFrame({"x": pd.Series(["secret\ud800"], dtype=object)}),
             "INVALID_ENCODING",
         ),
-        (lambda: pa.chunked_array([["secret"]]), "UNSUPPORTED_TYPE"),
+        (lambda: Wrapper(pa.chunked_array([["secret"]])), "UNSUPPORTED_TYPE"),
+        (lambda: objects([dt.time(1, tzinfo=dt.UTC)]), "UNSUPPORTED_TYPE"),
+        (lambda: objects([{"a": [dt.time(1, tzinfo=dt.UTC)]}]), "UNSUPPORTED_TYPE"),
+        (lambda: duckdb.sql("select '01:00:00+02'::timetz"), "UNSUPPORTED_TYPE"),
+        (lambda: objects([Decimal("NaN"), Decimal(1)]), "UNSUPPORTED_TYPE"),
+        (lambda: objects([Decimal("sNaN")]), "UNSUPPORTED_TYPE"),
+        (lambda: objects([[Decimal("Inf")]]), "UNSUPPORTED_TYPE"),
+        (lambda: objects([{b"secret": 1}]), "UNSUPPORTED_TYPE"),
+        (lambda: objects([pd.DateOffset(year=2020)]), "UNSUPPORTED_TYPE"),
         (lambda: np.zeros(2, np.longdouble), "UNSUPPORTED_TYPE"),
     ],
 )

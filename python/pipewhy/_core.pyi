@@ -20,8 +20,17 @@ def check_options(options: _Options, /) -> None: ...
 class Frame:
     def source_version(self, name: str, /) -> str: ...
 
+class StreamHistory: ...
+
 def stream_frame(
-    stream: object, format: str, ordered: bool, limits: _Options, keep_bytes: int | None, /
+    stream: object,
+    format: str,
+    ordered: bool,
+    limits: _Options,
+    keep_bytes: int | None,
+    notes: Iterable[str],
+    history: StreamHistory,
+    /,
 ) -> Frame: ...
 def array_frame(array: object, header: bytes, limits: _Options, /) -> Frame: ...
 def supervised_frame(

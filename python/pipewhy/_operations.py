@@ -107,10 +107,11 @@ def diff(
     if limit < 0:
         raise _mistake("limit is negative")
     session = open_session(settings, find_config=is_named(old) or is_named(new))
+    criteria = Criteria(profile, key, ordered, columns, ignore, abs_tol, rel_tol)
     report, rows = session.diff(
-        target_of(old, "old", session, client, reread=True),
-        target_of(new, "new", session, client, reread=True),
-        Criteria(profile, key, ordered, columns, ignore, abs_tol, rel_tol),
+        target_of(old, "old", session, client, criteria.unused(), reread=True),
+        target_of(new, "new", session, client, criteria.unused(), reread=True),
+        criteria,
         limit,
         bool(values),
         client is None if findings is None else bool(findings),
@@ -133,8 +134,9 @@ def fingerprint(
     Raises PipeWhyError if it cannot be read.
     """
     session = open_session(settings, find_config=is_named(data))
-    target = target_of(data, "the data", session, client, reread=False)
-    return session.fingerprint(target, Criteria(profile, columns=columns, ignore=ignore))
+    criteria = Criteria(profile, columns=columns, ignore=ignore)
+    target = target_of(data, "the data", session, client, criteria.unused(), reread=False)
+    return session.fingerprint(target, criteria)
 
 
 @overload
@@ -191,11 +193,13 @@ def scan(
             raise _mistake("a snapshot cannot be scanned again")
         if called is None and not (is_named(dataset) or isinstance(dataset, Source)):
             raise _mistake("data that is no file needs a name", 'Add name="orders".')
-        target = target_of(dataset, called or "", session, client, reread=criteria.auto_key)
+        own_key = names_of(keys.get(called))
+        unused = criteria.unused(own_key)
+        target = target_of(dataset, called or "", session, client, unused, reread=criteria.auto_key)
         return replace(
             target,
             name=target.name if called is None else called,
-            key=names_of(keys.get(called)),
+            key=own_key,
             inputs=None if made_from is None else names_of(made_from),
         )
 

@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from pipewhy import _core, _frames
 from pipewhy._frames import Foreign
+from pipewhy._unused import NO_COLUMNS, Unused
 from pipewhy.errors import ConfigurationError, PipeWhyError, Reason
 
 Message = list[bytes]
@@ -48,8 +49,8 @@ def task_failed(error: Exception) -> PipeWhyError:
     )
 
 
-def _serve(request: Message, partition: object = None) -> Message:
-    return _core.serve_partition(request, lambda: _frames.opener(partition, None)())
+def _serve(request: Message, unused: Unused, partition: object = None) -> Message:
+    return _core.serve_partition(request, lambda: _frames.opener(partition, None, (), unused)())
 
 
 def _without_buckets(reply: Message) -> Message:
@@ -78,16 +79,18 @@ class Partitions:
         graph: Graph,
         keys: list[Hashable],
         files: Sequence[Sequence[bytes]] = (),
+        unused: Unused = NO_COLUMNS,
     ) -> None:
         self.files = files  # Each one's path, and its path within the dataset.
         self._client = client
         self._graph = graph
         self._keys = keys
+        self._unused = unused
 
     @classmethod
-    def of_collection(cls, collection: object, client: object) -> Self:
+    def of_collection(cls, collection: object, client: object, unused: Unused) -> Self:
         try:
-            return cls(client, *graph_of(collection))
+            return cls(client, *graph_of(collection), unused=unused)
         except Exception as error:
             raise task_failed(error) from error
 
@@ -118,7 +121,7 @@ class Partitions:
 
     def ask(self, requests: list[Message]) -> Iterator[Message]:
         if self._client is None and self.files:
-            return (_serve(request) for request in requests if request)
+            return (_serve(request, self._unused) for request in requests if request)
         tasks = self._reads(requests)
         return self._results(self._graph | tasks, list(tasks))
 
@@ -149,7 +152,7 @@ class Partitions:
     def _reads(self, requests: list[Message]) -> Graph:
         name = _task_name("read")
         return {
-            (name, index): (partial(_serve, request), *self._keys[index : index + 1])
+            (name, index): (partial(_serve, request, self._unused), *self._keys[index : index + 1])
             for index, request in enumerate(requests)
             if request
         }

@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 from pipewhy import _core, _frames
 from pipewhy._partitions import Partitions, is_collection
+from pipewhy._unused import Unused
 from pipewhy.snapshots import Snapshot
 
 AnyPath: TypeAlias = str | os.PathLike[str]
@@ -97,6 +98,10 @@ class Criteria:
         self.abs_tol = _bounds_of(abs_tol)
         self.rel_tol = _bounds_of(rel_tol)
 
+    def unused(self, key: Names = None) -> Unused:
+        """`key` is that of one dataset."""
+        return Unused(tuple(self.columns), tuple(self.ignore), (*self.key, *names_of(key)))
+
 
 def is_named(data: object) -> bool:
     """Whether the command line could take it, so that the configuration has a say."""
@@ -104,7 +109,13 @@ def is_named(data: object) -> bool:
 
 
 def target_of(
-    data: object, label: str, session: _core.Session, client: object, *, reread: bool
+    data: object,
+    label: str,
+    session: _core.Session,
+    client: object,
+    unused: Unused,
+    *,
+    reread: bool,
 ) -> Target:
     """`label` names what has no name of its own. A stream that is to be `reread` is kept."""
     if client is not None and not _frames.is_a(client, "distributed", "Client"):
@@ -124,5 +135,6 @@ def target_of(
         files = Partitions.of_paths(data, client)
         return Target(label, options=options, open=lambda: files)
     if is_collection(data):
-        return Target(label, open=partial(Partitions.of_collection, data, client))
-    return Target(label, open=_frames.opener(data, session.memory_limit // 4 if reread else None))
+        return Target(label, open=partial(Partitions.of_collection, data, client, unused))
+    keep_bytes = session.memory_limit // 4 if reread else None
+    return Target(label, open=_frames.opener(data, keep_bytes, (), unused))

@@ -11,6 +11,7 @@
 #include <arrow/compute/cast.h>
 #include <arrow/extension_type.h>
 #include <arrow/record_batch.h>
+#include <arrow/scalar.h>
 #include <arrow/util/bitmap_ops.h>
 #include <fmt/core.h>
 
@@ -19,6 +20,7 @@
 
 #include "model/field.h"
 #include "model/value.h"
+#include "source/pandas_metadata.h"
 
 namespace pipewhy {
 namespace {
@@ -99,6 +101,13 @@ class Plainer {
       throw Error(Reason::kUnsupportedType, "the type is nested too deep");
   }
 
+  /// An extension type that Arrow does not know comes as its storage, and its field's metadata.
+  PlainColumn Of(const ArrayPtr& array, const arrow::Field& field) const {
+    const auto parameter = PandasParameterOf(field);
+    return parameter ? WithParameter(Of(array), *parameter) : Of(array);
+  }
+
+ private:
   PlainColumn Of(const ArrayPtr& array) const {
     switch (array->type_id()) {
       case Type::EXTENSION:
@@ -149,7 +158,6 @@ class Plainer {
     }
   }
 
- private:
   Plainer Child(const std::string& name) const { return {limits_, name, depth_ + 1}; }
   PlainColumn Named(const ArrayPtr& array) const {
     return {arrow::field(name_, array->type()), array};
@@ -197,6 +205,21 @@ class Plainer {
     return {UuidField(name_), Unwrap(texts.Finish())};
   }
 
+  /// A period becomes {ordinal, freq}, and an interval {left, right, closed}.
+  PlainColumn WithParameter(const PlainColumn& storage, const PandasParameter& parameter) const {
+    const arrow::Array& values = *storage.array;
+    arrow::FieldVector fields{storage.field->WithName("ordinal")};
+    arrow::ArrayVector members{storage.array};
+    if (values.type_id() == Type::STRUCT) {
+      fields = values.type()->fields();
+      members = static_cast<const arrow::StructArray&>(values).fields();
+    }
+    fields.push_back(arrow::field(parameter.name, arrow::utf8()));
+    members.push_back(
+        Unwrap(arrow::MakeArrayFromScalar(arrow::StringScalar(parameter.value), values.length())));
+    return Members(values, fields, members);
+  }
+
   PlainColumn Gather(const ArrayPtr& values, const arrow::Array& indices) const {
     // A slice may use little of its dictionary. Arrow cannot take from every type, though.
     if (values->length() > indices.length()) {
@@ -235,7 +258,7 @@ class Plainer {
   PlainColumn List(const arrow::Array& array) const {
     const auto& lists = static_cast<const Lists&>(array);
     const auto offsets = Offsets(lists);
-    const PlainColumn items = Child("item").Of(Unwrap(lists.Flatten()));
+    const PlainColumn items = Child("item").Of(Unwrap(lists.Flatten()), *lists.type()->field(0));
     return Named(std::make_shared<arrow::ListArray>(arrow::list(items.field), lists.length(),
                                                     offsets, items.array, Validity(lists)));
   }
@@ -243,8 +266,8 @@ class Plainer {
   PlainColumn Map(const arrow::Array& array) const {
     const auto& lists = static_cast<const arrow::ListArray&>(array);
     const auto entries = std::static_pointer_cast<arrow::StructArray>(Unwrap(lists.Flatten()));
-    const PlainColumn keys = Child("key").Of(entries->field(0));
-    const PlainColumn items = Child("value").Of(entries->field(1));
+    const PlainColumn keys = Child("key").Of(entries->field(0), *entries->type()->field(0));
+    const PlainColumn items = Child("value").Of(entries->field(1), *entries->type()->field(1));
     if (keys.array->null_count() > 0) throw Error(Reason::kInvalidValue, "a map has a null key");
     const auto type =
         std::make_shared<arrow::MapType>(keys.field->WithNullable(false), items.field);
@@ -256,13 +279,19 @@ class Plainer {
     arrow::FieldVector fields;
     arrow::ArrayVector members;
     for (int i = 0; i < structs.num_fields(); ++i) {
-      PlainColumn member = Child(structs.type()->field(i)->name()).Of(structs.field(i));
+      const arrow::Field& field = *structs.type()->field(i);
+      PlainColumn member = Child(field.name()).Of(structs.field(i), field);
       fields.push_back(std::move(member.field));
       members.push_back(std::move(member.array));
     }
+    return Members(structs, fields, members);
+  }
+
+  PlainColumn Members(const arrow::Array& like, const arrow::FieldVector& fields,
+                      const arrow::ArrayVector& members) const {
     CheckColumnNames(arrow::Schema(fields).field_names());
-    return Named(std::make_shared<arrow::StructArray>(arrow::struct_(fields), structs.length(),
-                                                      members, Validity(structs)));
+    return Named(std::make_shared<arrow::StructArray>(arrow::struct_(fields), like.length(),
+                                                      members, Validity(like)));
   }
 
   PlainColumn Union(const arrow::Array& array) const {
@@ -275,10 +304,11 @@ class Plainer {
     for (auto& child : data->child_data) {
       ArrayPtr values = arrow::MakeArray(child);
       // Members whose values could be alike, such as cm and inches, stay apart by their names.
+      const FieldPtr& field = type.field(static_cast<int>(fields.size()));
       if (lookalikes)
-        values = Unwrap(arrow::StructArray::Make(
-            {values}, {type.field(static_cast<int>(fields.size()))->name()}));
-      const PlainColumn member = Child(std::to_string(fields.size())).Of(values);
+        values = Unwrap(arrow::StructArray::Make({values}, arrow::FieldVector{field}));
+      const Plainer plainer = Child(std::to_string(fields.size()));
+      const PlainColumn member = lookalikes ? plainer.Of(values) : plainer.Of(values, *field);
       fields.push_back(member.field);
       child = member.array->data();
     }
@@ -300,7 +330,7 @@ Batch MakePlain(const arrow::RecordBatch& batch, const Limits& limits) {
   for (int i = 0; i < batch.num_columns(); ++i) {
     const std::string& name = batch.column_name(i);
     try {
-      PlainColumn column = Plainer(limits, name, 0).Of(batch.column(i));
+      PlainColumn column = Plainer(limits, name, 0).Of(batch.column(i), *batch.schema()->field(i));
       fields.push_back(std::move(column.field));
       columns.push_back(std::move(column.array));
     } catch (const Error& error) {
@@ -309,6 +339,20 @@ Batch MakePlain(const arrow::RecordBatch& batch, const Limits& limits) {
   }
   return arrow::RecordBatch::Make(arrow::schema(std::move(fields)), batch.num_rows(),
                                   std::move(columns));
+}
+
+Batch EmptyPlain(const SchemaPtr& schema, const Limits& limits) {
+  arrow::ArrayVector columns;
+  for (const FieldPtr& field : schema->fields()) {
+    // The first needs a builder, which Arrow lacks for such types as a dictionary of structs.
+    auto empty = arrow::MakeEmptyArray(field->type());
+    try {
+      columns.push_back(Unwrap(empty.ok() ? empty : arrow::MakeArrayOfNull(field->type(), 0)));
+    } catch (const Error& error) {
+      throw error.At(fmt::format("column '{}'", field->name()));
+    }
+  }
+  return MakePlain(*arrow::RecordBatch::Make(schema, 0, std::move(columns)), limits);
 }
 
 }  // namespace pipewhy

@@ -9,4 +9,7 @@ namespace pipewhy {
 /// a file cannot pass its own marks off as ours.
 Batch MakePlain(const arrow::RecordBatch& batch, const Limits& limits);
 
+/// What MakePlain gives for no rows of this schema.
+Batch EmptyPlain(const SchemaPtr& schema, const Limits& limits);
+
 }  // namespace pipewhy

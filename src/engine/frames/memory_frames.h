@@ -2,6 +2,7 @@
 
 // Frames over memory that belongs to another library. They copy a batch at a time at most.
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -13,6 +14,12 @@ struct ArrowArrayStream;
 
 namespace pipewhy {
 
+/// Shared by the streams of one object. If one gives no rows after another has given some, the
+/// object is taken to be used up, and the read fails.
+struct StreamHistory {
+  std::shared_ptr<std::atomic<bool>> gave_rows = std::make_shared<std::atomic<bool>>(false);
+};
+
 struct StreamOptions {
   std::string format;  // For reports, such as "pandas".
   bool ordered = false;
@@ -20,6 +27,8 @@ struct StreamOptions {
   /// If set, the stream is read at once and kept: this much in memory, and the rest in a temporary
   /// file. Otherwise the frame can be read only once.
   std::optional<std::uint64_t> keep_bytes;
+  std::vector<std::string> notes;  // On how the stream was made.
+  StreamHistory history;
 };
 
 /// Takes the stream over. Only the thread that makes or reads the frame pulls from it.

@@ -3,9 +3,9 @@
 #include <arrow/type.h>
 #include <fmt/core.h>
 
+#include "engine/frames/partition_fields.h"
 #include "model/field.h"
 #include "pipewhy/pipewhy.h"
-#include "source/part_reader.h"
 
 namespace pipewhy {
 
@@ -73,7 +73,7 @@ void PartitionSet::Learn(std::size_t index, const Description& own, const std::s
     const SchemaPtr theirs = UnpackFields(fields);
     fields_ = own.schema.open
                   ? Union(fields_, theirs)
-                  : MergeSchemas(fields_, theirs, files_ ? files_->parts[index] : Part());
+                  : MergePartition(fields_, theirs, files_ ? &files_->parts[index] : nullptr);
   } catch (const Error& error) {
     throw error.At(NameOf(index));
   }

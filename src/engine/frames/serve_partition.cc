@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "engine/frames/part_frame.h"
+#include "engine/frames/partition_fields.h"
 #include "engine/frames/partitioned_table.h"
 #include "engine/frames/sift.h"
 #include "fingerprint/backend.h"
@@ -49,7 +50,8 @@ class PartitionRead {
   void AdoptFields(const SchemaPtr& own) {
     if (!own) return;
     const SchemaPtr known = fields_ ? fields_ : own;
-    fields_ = MergeSchemas(known, own, {.relative = request_.relative});
+    const Part part{.relative = request_.relative};
+    fields_ = MergePartition(known, own, request_.file ? &part : nullptr);
     if (fields_->num_fields() > known->num_fields()) {
       throw Error(Reason::kSchemaMismatch,
                   fmt::format("it has the column '{}', which the first partition lacks",

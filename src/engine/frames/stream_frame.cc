@@ -6,6 +6,7 @@
 #include "base/interrupt.h"
 #include "diff/spool.h"
 #include "engine/frames/memory_frames.h"
+#include "source/pandas_metadata.h"
 #include "source/part_reader.h"
 #include "source/plain.h"
 
@@ -25,16 +26,28 @@ class FrameOfStream final : public DataFrame {
   FrameOfStream(ArrowArrayStream* stream, const StreamOptions& options) : options_(options) {
     auto imported = arrow::ImportRecordBatchReader(stream);
     if (!imported.ok()) {
-      throw Error(Reason::kUnsupportedType,
-                  "it is not a table that Arrow can read: " + imported.status().message());
+      const std::string& message = imported.status().message();
+      if (message.find("non-struct type") != std::string::npos) {
+        throw Error(Reason::kUnsupportedType, "it is a stream of values, and not of rows",
+                    "Make it a column of a table.");
+      }
+      throw Error(Reason::kUnsupportedType, "it is not a table that Arrow can read: " + message);
     }
     reader_ = *std::move(imported);
-    const Batch empty = Unwrap(arrow::RecordBatch::MakeEmpty(reader_->schema()));
-    Describe(options.format, MakePlain(*empty, options.limits)->schema(), options.ordered,
-             options.limits);
-    if (options.keep_bytes == kUnlimited) {
-      held_ = Pull(kUnlimited);
-    } else if (options.keep_bytes) {
+    const SchemaPtr own = reader_->schema();
+    const SchemaPtr plain = EmptyPlain(own, options.limits)->schema();
+    const bool whole = options.keep_bytes == kUnlimited;
+    if (whole) held_ = Pull(kUnlimited);
+    index_ = RangeIndex(*own, whole ? std::optional(rows_) : std::nullopt);
+    std::int64_t first_row = 0;
+    for (Batch& slice : held_) {
+      slice = index_.AddTo(slice, first_row);
+      first_row += slice->num_rows();
+    }
+    Describe(options.format, index_.AddTo(plain), options.ordered, options.limits);
+    description_.reading.notes = options.notes;
+    if (const auto& note = index_.note()) description_.reading.Note(*note);
+    if (!whole && options.keep_bytes) {
       spool_.emplace(*options.keep_bytes);
       Drain(1, InOrder([&](const Batch& batch) { spooled_ = spool_->Add({batch}) + 1; }));
     }
@@ -74,17 +87,29 @@ class FrameOfStream final : public DataFrame {
       const auto next = reader_->Next();
       if (!next.ok()) throw StreamFailed(next.status());
       const Batch& batch = *next;
-      if (!batch) reader_.reset();
+      if (!batch) End();
       if (!batch || batch->num_rows() == 0) continue;
+      *options_.history.gave_rows = true;
       Check(batch->Validate());
       const std::uint64_t size = BytesIn(*batch);
       pulled += size;
       const auto rows = std::clamp<std::int64_t>(kSliceBytes / (size / batch->num_rows() + 1),
                                                  kFewestRows, kBatchRows);
       for (std::int64_t first = 0; first < batch->num_rows(); first += rows)
-        slices.push_back(batch->Slice(first, rows));
+        slices.push_back(index_.AddTo(batch->Slice(first, rows), rows_ + first));
+      rows_ += batch->num_rows();
     }
     return slices;
+  }
+
+  void End() {
+    reader_.reset();
+    if (rows_ == 0 && *options_.history.gave_rows) {
+      throw Error(Reason::kHandleClosed,
+                  "it gave rows before and gives none now, as a stream does that is used up",
+                  "Pass a new one, or read it into a table first.");
+    }
+    index_.CheckRows(rows_);
   }
 
   /// In groups, because a stream may work on one thread only, as one that reads SQLite does.
@@ -105,6 +130,8 @@ class FrameOfStream final : public DataFrame {
 
   StreamOptions options_;
   std::shared_ptr<arrow::RecordBatchReader> reader_;  // Null after the end.
+  std::int64_t rows_ = 0;                             // Pulled so far.
+  RangeIndex index_;
   std::vector<Batch> held_;
   std::optional<Spool> spool_;
   std::size_t spooled_ = 0;

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "source/arrow_file.h"
+#include "source/pandas_metadata.h"
 #include "source/plain.h"
 
 namespace pipewhy {
@@ -41,18 +42,26 @@ class IpcReader final : public Reader {
       file_ = Unwrap(arrow::ipc::RecordBatchFileReader::Open(AsArrowFile(input), options));
     }
     const SchemaPtr own = file_ ? file_->schema() : stream_->schema();
-    schema_ = MakePlain(*Unwrap(arrow::RecordBatch::MakeEmpty(own)), input.limits())->schema();
+    if (RangeIndex::IsIn(*own))
+      index_ = RangeIndex(*own, file_ ? std::optional(Unwrap(file_->CountRows())) : std::nullopt);
+    if (const auto& note = index_.note()) input.Note(*note);
+    schema_ = index_.AddTo(EmptyPlain(own, input.limits())->schema());
   }
 
   SchemaPtr schema() const override { return schema_; }
 
   Chunk NextChunk() override {
     while (!current_ || offset_ >= current_->num_rows()) {
-      if (!ReadBatch()) return {};
+      if (ReadBatch()) continue;
+      index_.CheckRows(rows_);
+      return {};
     }
     const Batch slice = current_->Slice(offset_, kBatchRows);
     offset_ += kBatchRows;
-    return [this, slice](const Emit& emit) { emit(MakePlain(*slice, input_.limits())); };
+    const std::int64_t first_row = std::exchange(rows_, rows_ + slice->num_rows());
+    return [this, slice, first_row](const Emit& emit) {
+      emit(index_.AddTo(MakePlain(*slice, input_.limits()), first_row));
+    };
   }
 
  private:
@@ -80,9 +89,11 @@ class IpcReader final : public Reader {
   std::shared_ptr<arrow::ipc::RecordBatchFileReader> file_;
   std::shared_ptr<arrow::RecordBatchReader> stream_;
   SchemaPtr schema_;
+  RangeIndex index_;
   Batch current_;
   int count_ = 0;
-  std::int64_t offset_ = 0;
+  std::int64_t offset_ = 0;  // In the current batch.
+  std::int64_t rows_ = 0;
 };
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "model/field.h"
 #include "source/arrow_file.h"
+#include "source/pandas_metadata.h"
 #include "source/parquet/legacy_types.h"
 #include "source/parquet/snappy_pages.h"
 #include "source/parquet/string_column.h"
@@ -72,10 +73,20 @@ class ParquetReader final : public Reader {
         legacy_(*metadata_->schema()) {
     SchemaPtr own;
     Check(Open(TimeUnit::SECOND, 1)->GetSchema(&own));
-    const Batch empty = MakePlain(*Unwrap(arrow::RecordBatch::MakeEmpty(own)), input.limits());
+    const Batch empty = EmptyPlain(own, input.limits());
     schema_ = legacy_.Restore(empty, empty)->schema();
-    if (const auto& declared = input.spec().schema) CheckDeclared(*declared, *schema_);
     Choose(nullptr);
+    if (const auto& declared = input.spec().schema) {
+      CheckDeclared(*declared, *schema_);
+      return;
+    }
+    std::uint64_t rows = 0;  // Unsigned, because the counts of a damaged file may overflow.
+    for (int group = 0; group < metadata_->num_row_groups(); ++group) rows += RowsIn(group);
+    // The footer's entry, and not the copy in the Arrow schema, which only some writers store.
+    index_ = RangeIndex(*own->WithMetadata(metadata_->key_value_metadata()),
+                        static_cast<std::int64_t>(rows));
+    if (const auto& note = index_.note()) input.Note(*note);
+    schema_ = index_.AddTo(schema_);
   }
 
   SchemaPtr schema() const override { return schema_; }
@@ -86,9 +97,11 @@ class ParquetReader final : public Reader {
 
   Chunk NextChunk() override {
     if (next_group_ == metadata_->num_row_groups()) return {};
-    return [this, group = next_group_++](const Emit& emit) {
+    const auto first_row = static_cast<std::int64_t>(next_row_);
+    next_row_ += RowsIn(next_group_);
+    return [this, first_row, group = next_group_++](const Emit& emit) {
       try {
-        Translated([&] { ReadGroup(group, emit); });
+        Translated([&] { ReadGroup(group, first_row, emit); });
       } catch (const Error& error) {
         throw error.At(fmt::format("row group {}", group + 1));
       }
@@ -96,6 +109,8 @@ class ParquetReader final : public Reader {
   }
 
  private:
+  std::int64_t RowsIn(int group) const { return metadata_->RowGroup(group)->num_rows(); }
+
   /// Says which reader is to read which of these columns, or of all.
   void Choose(const ColumnNames* columns) {
     const parquet::SchemaDescriptor& schema = *metadata_->schema();
@@ -133,7 +148,7 @@ class ParquetReader final : public Reader {
   }
 
   /// The row count in the footer can be wrong, so only those of the row groups are used.
-  void ReadGroup(int group, const Emit& emit) const {
+  void ReadGroup(int group, std::int64_t first_row, const Emit& emit) const {
     constexpr std::int64_t kBatchBytes = 4 << 20;
     const auto about = metadata_->RowGroup(group);
     const std::int64_t row_bytes =
@@ -161,8 +176,8 @@ class ParquetReader final : public Reader {
       if (twin) twin = MakePlain(*twin, input_.limits());
       const Batch batch = legacy_.Restore(MakePlain(*read, input_.limits()), twin);
       if (const auto& declared = input_.spec().schema) CheckNulls(*declared, *batch);
+      emit(index_.AddTo(batch, first_row + rows));
       rows += batch->num_rows();
-      emit(batch);
     }
     if (rows != about->num_rows()) throw UnevenColumns();
   }
@@ -197,9 +212,11 @@ class ParquetReader final : public Reader {
   std::shared_ptr<parquet::FileMetaData> metadata_;
   LegacyTypes legacy_;
   SchemaPtr schema_;
+  RangeIndex index_;
   std::vector<int> arrow_leaves_;
   std::vector<Strings> strings_;
   int next_group_ = 0;
+  std::uint64_t next_row_ = 0;
 };
 
 }  // namespace
