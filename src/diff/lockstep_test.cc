@@ -46,7 +46,7 @@ Rows Counting(std::size_t count, Hash128 from = 0) {
 }
 
 TEST(Lockstep, PairsOnlyEqualRowsWhateverTheWindow) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a test must repeat.
   for (int round = 0; round < 200; ++round) {
     Sides<Rows> rows;
     const unsigned distinct = 1 + random() % 50;

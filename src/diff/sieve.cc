@@ -151,7 +151,8 @@ class Residue::Skimming {
     const auto end = awaited.begin() + batch->num_rows();
     residue_.pieces_[side].push_back({batch, {awaited.begin(), end}});
     awaited.erase(awaited.begin(), end);
-    if ((kept_bytes_ += BytesIn(*batch)) > options_.memory_limit / 4) lockstep_.Abandon();
+    kept_bytes_ += BytesIn(*batch);
+    if (kept_bytes_ > options_.memory_limit / 4) lockstep_.Abandon();
   }
 
   bool Finish() {

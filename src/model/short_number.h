@@ -23,7 +23,7 @@ struct ShortNumber {
   /// nothing, and ParseNumber decides. The text must not be empty.
   [[gnu::always_inline]] static std::optional<ShortNumber> Read(std::string_view text) {
     if (text.size() <= 8) {  // Most often digits alone.
-      const std::uint64_t word = Load(text.data());
+      const std::uint64_t word = Load(text.begin());
       const std::uint64_t digits = word << 8 * (8 - text.size());
       if (NonDigits(digits) == 0 && (word & 0xff) != 0) return ShortNumber{Value(digits, 8)};
     }

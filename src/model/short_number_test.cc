@@ -12,7 +12,7 @@ namespace {
 
 TEST(ShortNumber, AgreesWithTheFullParserWhateverFollows) {
   constexpr std::string_view kBytes = "00123456789123456789..-e+ /:\xfa\xff";
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a test must repeat.
   int read = 0;
   for (int round = 0; round < 200'000; ++round) {
     std::string bytes(2 * ShortNumber::kReach, ' ');

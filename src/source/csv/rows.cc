@@ -39,7 +39,7 @@ std::optional<CellGrid> GridOf(const Block& block, std::span<const std::string_v
   const std::uint64_t longest = std::min(limits[Limit::kFieldBytes], limits[Limit::kRecordBytes]);
   const auto fits = [&](std::string_view row) { return row.size() + 2 <= longest; };
   if (block.marks.text_after_quote || (text.size() > longest && !std::ranges::all_of(rows, fits)) ||
-      !AllHave(schema->num_fields(), rows, text.data(), block.marks)) {
+      !AllHave(schema->num_fields(), rows, text.begin(), block.marks)) {
     return std::nullopt;
   }
   return CellGrid{schema, text, rows, block.marks.separators.data(), block.marks.escapes};

@@ -1,4 +1,4 @@
-#include <optional>
+#include <algorithm>
 
 #include "source/json/builders.h"
 #include "source/json/skeletons.h"
@@ -13,7 +13,7 @@ class OpenBuilder final : public BatchBuilder, RecordSink {
       : columns_(limits, wanted.columns),
         enough_(wanted.checked ? wanted.columns->size() : SIZE_MAX),
         likely_rows_(std::min(records.size(), 2 * text.size() / records.front().size())) {
-    if (stops != nullptr) skeletons_.emplace(text, *stops, limits);
+    if (stops != nullptr) skeletons_ = std::make_unique<Skeletons>(text, *stops, limits);
   }
 
   void Add(std::string_view record, RecordParser& parser) override {
@@ -52,7 +52,7 @@ class OpenBuilder final : public BatchBuilder, RecordSink {
   OpenColumns columns_;
   std::size_t enough_;  // After so many wanted members, the rest of a record need not be read.
   std::size_t likely_rows_;
-  std::optional<Skeletons> skeletons_;
+  std::unique_ptr<Skeletons> skeletons_;
   bool learning_ = false;
   std::size_t width_ = 0;
   std::int64_t rows_ = 0;

@@ -119,17 +119,17 @@ void Skeletons::LearnMember(OpenColumn* column, std::string_view json,
     glue_up_to(leaf.offset);
     // A nested value may go on in another record, so the first scalar after it is the end.
     const bool done_after = still_wanted_ == 0 && (column == nullptr || leaf.token == json);
-    LearnEdge(leaf.token.data(), false, column).enough = done_after;
+    LearnEdge(leaf.token.begin(), false, column).enough = done_after;
     lesson_.remove_prefix(leaf.token.size());
     done = leaf.offset + leaf.token.size();
   }
   glue_up_to(json.size());
 }
 
-void Skeletons::EndLesson() { LearnEdge(lesson_.data() + lesson_.size(), true, nullptr); }
+void Skeletons::EndLesson() { LearnEdge(lesson_.end(), true, nullptr); }
 
 Skeletons::Edge& Skeletons::LearnEdge(const char* end, bool last, OpenColumn* column) {
-  const std::string_view text(lesson_.data(), end);
+  const std::string_view text(lesson_.begin(), end);
   lesson_.remove_prefix(text.size());
   while (*place_ != nullptr && ((*place_)->text != text || (*place_)->last != last))
     place_ = &(*place_)->other;
