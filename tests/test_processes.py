@@ -120,7 +120,7 @@ def test_a_full_disk_is_a_clear_error_and_stores_nothing_partial(pw):
         name,
         "--retain",
         "record",
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10**5, 10**5)),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10**4, 10**4)),
     )
     assert (reply.status, reply.snapshot["reason"]) == (4, "OUT_OF_SPACE")
     assert not (pw.folder / ".pipewhy/objects").exists()

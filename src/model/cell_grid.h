@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/bits.h"
 #include "model/batch.h"
 
 namespace pipewhy {
@@ -44,20 +44,12 @@ class GridReader {
   template <bool kEscapes, typename Visit>
   [[gnu::flatten, gnu::noinline]] void Walk(Visit visit) {
     const char* const text = grid_.text.data();
-    const auto* const separators = reinterpret_cast<const char*>(grid_.separators);
+    const std::uint64_t* const separators = grid_.separators;
     const std::uint32_t* const starts = starts_.data();
     std::uint32_t* const next = next_starts_.data();
     for (std::size_t row = 0, rows = starts_.size(); row < rows; ++row) {
       const std::size_t start = starts[row];
-      std::size_t end = start;
-      std::uint64_t ahead = 0;
-      for (;; end += 56) {
-        std::memcpy(&ahead, separators + end / 8, sizeof ahead);
-        ahead >>= end % 8;
-        if (ahead != 0) [[likely]]
-          break;
-      }
-      end += __builtin_ctzll(ahead);
+      const std::size_t end = NextSetBit(separators, start);
       next[row] = static_cast<std::uint32_t>(end + 1);
       const std::size_t quoted = text[start] == '"' ? 1 : 0;
       std::string_view cell(text + start + quoted, end - start - 2 * quoted);

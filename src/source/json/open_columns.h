@@ -38,6 +38,13 @@ class OpenColumn {
     if (piece.size() > kOverrun) piece.copy(out, piece.size());
   }
 
+  /// Takes back what was written to that row.
+  void Undo(std::int64_t row) {
+    if (ended_ <= row) return;
+    ended_ = row;
+    size_ = ends_[row - 1];
+  }
+
   ArrayPtr Finish(std::int64_t rows);
 
  private:

@@ -41,42 +41,45 @@ class Skeletons {
 
   /// The text up to the next scalar, or up to the end of the record.
   struct Edge {
-    std::array<std::uint64_t, 3> head{};  // The first bytes of `text`,
-    std::array<std::uint64_t, 3> mask{};  // and which of those it has.
+    std::array<std::uint64_t, 2> head{};  // The first bytes of `text`,
+    std::array<std::uint64_t, 2> mask{};  // and which of those it has.
     std::size_t size = 0;
     bool last = false;
     bool enough = false;           // Nothing after its scalar is wanted.
+    bool plain = false;            // Neither of those, and it has no glue.
     OpenColumn* column = nullptr;  // Of the scalar.
     Edge* next = nullptr;          // The first of those that may follow the scalar.
     Edge* other = nullptr;         // The next alternative to this one.
+    Edge* before = nullptr;
     std::vector<Glue> glue;
     std::string text;
   };
 
-  struct Found {
-    const Edge* edge;
-    std::string_view scalar;
+  /// Finds where scalars end.
+  struct Scalars {
+    /// 0 if it takes the parser to tell.
+    std::size_t After(std::size_t at) const;
+    std::size_t AfterString(std::size_t at) const;
+    std::size_t AfterNumber(std::size_t at) const;
+
+    const char* text;
+    Stops::Finder stops;
+    std::uint64_t longest_string;
+    std::uint64_t longest_number;
+    bool exponents;
   };
 
-  bool Follows(const Edge& edge, std::size_t at, std::size_t end) const;
-  /// Where the scalar at `at` ends, or 0 if it takes the parser to tell.
-  std::size_t AfterScalar(std::size_t at) const;
-  std::size_t AfterString(std::size_t at) const;
-  std::size_t AfterNumber(std::size_t at) const;
-  Edge& LearnEdge(const char* end, bool last, OpenColumn* column);
+  static bool Follows(const Edge& edge, const char* text, std::size_t room);
+  /// Takes back what the path up to this edge has written.
+  static void Undo(const Edge* edge, std::int64_t row);
+  void LearnEdge(const char* end, bool last, bool enough, OpenColumn* column);
 
-  const char* text_;
-  const Stops& stops_;
-  std::uint64_t longest_string_;
-  std::uint64_t longest_number_;
-  bool exponents_;
+  Scalars scalars_;
   std::deque<Edge> edges_;
   Edge* first_ = nullptr;
-  std::vector<Found> found_;  // With room for the longest path.
 
   std::string_view lesson_;  // What is left of its record.
-  Edge** place_ = nullptr;
-  std::size_t depth_ = 0;
+  Edge* latest_ = nullptr;
   std::size_t still_wanted_ = 0;
   std::vector<Glue> glue_;
 };
