@@ -254,6 +254,7 @@ class Secret:
             "INVALID_ENCODING",
         ),
         (lambda: Wrapper(pa.chunked_array([["secret"]])), "UNSUPPORTED_TYPE"),
+        (lambda: Wrapper(pd.DataFrame({"x": pd.cut([1, 2], 2)})), "UNSUPPORTED_TYPE"),
         (lambda: objects([dt.time(1, tzinfo=dt.UTC)]), "UNSUPPORTED_TYPE"),
         (lambda: objects([{"a": [dt.time(1, tzinfo=dt.UTC)]}]), "UNSUPPORTED_TYPE"),
         (lambda: duckdb.sql("select '01:00:00+02'::timetz"), "UNSUPPORTED_TYPE"),

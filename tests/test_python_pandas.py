@@ -134,6 +134,9 @@ def test_the_ways_to_compare_a_frame_with_what_to_parquet_changes(tmp_path):
     assert_same(frame, path, ignore="__index_level_0__")
     pd.DataFrame({"v": [[1.0, np.nan]]}).to_parquet(path)
     assert_same(pd.DataFrame({"v": [[1.0, None]]}), path)
+    seconds = pd.DataFrame({"v": np.array([1], "M8[s]")})
+    seconds.to_parquet(path)
+    assert_same(seconds, path, profile="logical")
 
 
 def periods(freq):

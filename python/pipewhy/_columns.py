@@ -108,4 +108,6 @@ def _of_masked(column: Foreign) -> Foreign:
     values, mask = np.ma.getdata(column), np.ma.getmaskarray(column)
     if not values.dtype.hasobject:
         return of_fixed(values, mask=mask)
-    return of_objects(np.where(mask, None, values.astype(object)))
+    objects = values.astype(object)
+    objects[mask] = None
+    return of_objects(objects)

@@ -63,9 +63,13 @@ std::optional<Range> RangeIn(const arrow::Schema& schema) {
 
 }  // namespace
 
+bool IsPandasType(std::string_view name) {
+  return name == "pandas.period" || name == "pandas.interval";
+}
+
 std::optional<PandasParameter> PandasParameterOf(const arrow::Field& field) {
   const std::string type = Entry(field.metadata(), "ARROW:extension:name");
-  if (type != "pandas.period" && type != "pandas.interval") return std::nullopt;
+  if (!IsPandasType(type)) return std::nullopt;
   const std::string name = type == "pandas.period" ? "freq" : "closed";
   simdjson::dom::parser parser;
   std::string_view value;

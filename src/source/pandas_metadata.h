@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "model/batch.h"
 
@@ -15,6 +16,9 @@ struct PandasParameter {
   std::string name;  // "freq" or "closed".
   std::string value;
 };
+
+/// Whether this is the name of the extension type of either.
+bool IsPandasType(std::string_view name);
 
 /// None for any other field. Throws if it is such a field, and does not say.
 std::optional<PandasParameter> PandasParameterOf(const arrow::Field& field);

@@ -1,7 +1,11 @@
+#include <arrow/c/abi.h>
 #include <arrow/c/bridge.h>
 #include <arrow/record_batch.h>
+#include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
+#include <span>
 
 #include "base/interrupt.h"
 #include "diff/spool.h"
@@ -21,9 +25,45 @@ Error StreamFailed(const arrow::Status& status) {
   return {Reason::kTaskFailed, "its Arrow stream failed", "Read it by itself to see the error."};
 }
 
+/// The metadata is a count of pairs, and then each key and value after its length.
+bool NamesPandasType(const char* metadata) {
+  const auto number = [&] {
+    std::int32_t value = 0;
+    std::memcpy(&value, std::exchange(metadata, metadata + sizeof value), sizeof value);
+    return value;
+  };
+  for (int texts = metadata == nullptr ? 0 : 2 * number(); texts > 0; --texts) {
+    const std::int32_t size = number();
+    if (IsPandasType(std::string_view(metadata, size))) return true;
+    metadata += size;
+  }
+  return false;
+}
+
+bool HasPandasDictionary(const ArrowSchema& type) {
+  if (const ArrowSchema* values = type.dictionary)
+    return NamesPandasType(values->metadata) || HasPandasDictionary(*values);
+  return std::ranges::any_of(std::span(type.children, type.n_children),
+                             [](const ArrowSchema* child) { return HasPandasDictionary(*child); });
+}
+
+/// Arrow's import drops the metadata of a dictionary's values, and with it a period's frequency.
+void CheckDictionaries(ArrowArrayStream& stream) {
+  ArrowSchema schema{};
+  if (stream.release == nullptr || stream.get_schema(&stream, &schema) != 0) return;
+  const std::unique_ptr<ArrowSchema, void (*)(ArrowSchema*)> held(&schema, schema.release);
+  for (const ArrowSchema* column : std::span(schema.children, schema.n_children)) {
+    if (!HasPandasDictionary(*column)) continue;
+    throw Error(Reason::kUnsupportedType, "it has categories of pandas periods or intervals",
+                "Pass a pandas DataFrame, or convert the categories to their values.")
+        .At(fmt::format("column '{}'", column->name == nullptr ? "" : column->name));
+  }
+}
+
 class FrameOfStream final : public DataFrame {
  public:
   FrameOfStream(ArrowArrayStream* stream, const StreamOptions& options) : options_(options) {
+    CheckDictionaries(*stream);
     auto imported = arrow::ImportRecordBatchReader(stream);
     if (!imported.ok()) {
       const std::string& message = imported.status().message();
