@@ -1,5 +1,6 @@
 """`--backend cuda`: without a device, on an imitation of one, and on a GPU if there is one."""
 
+import os
 import shutil
 
 import pytest
@@ -32,7 +33,8 @@ def test_without_a_device_cuda_exits_3_and_captures_nothing(pw):
     reply = pw.scan(pw.write("a.csv", "a\n1\n"), "--backend", "cuda", env=hidden)
     assert (reply.status, reply.json["error"]["reason"]) == (3, "BACKEND_UNAVAILABLE")
     assert not (pw.folder / ".pipewhy").exists()
-    if shutil.which("nvcc"):  # Then the kernels were compiled, and their module loads.
+    # With nvcc the kernels were compiled, but not for a sanitizer, and their module loads.
+    if shutil.which("nvcc") and not os.environ.get("PIPEWHY_SANITIZED"):
         assert "no CUDA device" in reply.err
 
 

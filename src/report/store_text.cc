@@ -133,7 +133,7 @@ void Write(const ScanResult& result, Page& page) {
     if ((snapshot.failure || !notes.empty()) && std::exchange(first, false)) page.Line();
     for (const auto& note : notes)
       page.Line({{"note", Tone::kDim}, ": ", snapshot.source, ": ", note});
-    if (snapshot.failure) WriteFailure(*snapshot.failure, page);
+    if (const auto& failure = snapshot.failure) WriteFailure(*failure, page);
   }
 }
 
