@@ -95,9 +95,8 @@ class Skimmer {
     const std::vector<std::uint64_t> keys = std::move(stretch.keys);
     // Rows with a new column or note get no twins, so that the other side decodes its own and sees
     // that too.
-    const std::size_t noted = noted_.notes.size();
-    for (const std::string& note : stretch.notes) noted_.Note(note);
-    if ((stretch.schema && See(stretch.schema)) || noted_.notes.size() > noted) {
+    const bool new_note = SeeNotes(stretch);
+    if ((stretch.schema && See(stretch.schema)) || new_note) {
       for (Hash128& mark : marks) mark = ~mark;
     }
     stretch.first = rows_;
@@ -134,6 +133,15 @@ class Skimmer {
     if (!taken_.empty()) sinks_.rows(taken_.Take().batch);
   }
 
+  /// Stretches that were checked at the same time each seem to have given a note, so all of them
+  /// count in the part that first has it.
+  bool SeeNotes(const Stretch& stretch) {
+    const std::size_t known = noted_.notes.size();
+    for (const std::string& note : stretch.notes) noted_.Note(note);
+    if (noted_.notes.size() > known) noting_part_ = stretch.text.part;
+    return !stretch.notes.empty() && noting_part_.lock() == stretch.text.part;
+  }
+
   /// Returns whether the schema has a column that is new.
   bool See(const SchemaPtr& schema) {
     const SchemaPtr before = std::exchange(seen_, Union(seen_, schema));
@@ -155,6 +163,7 @@ class Skimmer {
   std::uint64_t rows_ = 0;
   std::uint64_t bytes_ = 0;
   Reading noted_;
+  std::weak_ptr<PartReader> noting_part_;
   SchemaPtr seen_ = arrow::schema({});
   std::vector<Column> columns_;  // Those of the preview, and then those that were seen.
 };
