@@ -19,20 +19,21 @@ class Policy {
 
   /// Before any rows are read.
   void Prepare() {
-    std::call_once(prepared_, [&] {
-      Sides<Schema> schemas;
-      for (const int side : kBothSides) {
-        const Operand& operand = operands_[side];
-        schemas[side] = operand.table ? operand.table->Preview(nullptr).schema
-                                      : operand.snapshot->description.schema;
-        names_[side] = schemas[side].Names();
-      }
-      for (const std::string& name : masked_) {
-        const Sides<bool> has{IsAmong(name, names_.older), IsAmong(name, names_.newer)};
-        if (has.older != has.newer) may_rename_[has.older ? 1 : 0] = true;
-        if (!has.older && !has.newer) CheckSpelling(name, schemas.newer);
-      }
-    });
+    const std::scoped_lock lock(mutex_);
+    if (prepared_) return;
+    Sides<Schema> schemas;
+    for (const int side : kBothSides) {
+      const Operand& operand = operands_[side];
+      schemas[side] = operand.table ? operand.table->Preview(nullptr).schema
+                                    : operand.snapshot->description.schema;
+      names_[side] = schemas[side].Names();
+    }
+    for (const std::string& name : masked_) {
+      const Sides<bool> has{IsAmong(name, names_.older), IsAmong(name, names_.newer)};
+      if (has.older != has.newer) may_rename_[has.older ? 1 : 0] = true;
+      if (!has.older && !has.newer) CheckSpelling(name, schemas.newer);
+    }
+    prepared_ = true;
   }
 
   /// A column that one side alone has may be a masked one under another name.
@@ -45,7 +46,8 @@ class Policy {
  private:
   Sides<Operand> operands_;
   ColumnList masked_;
-  std::once_flag prepared_;
+  std::mutex mutex_;
+  bool prepared_ = false;
   Sides<ColumnList> names_;
   Sides<bool> may_rename_;
 };
