@@ -48,16 +48,11 @@ class Table {
   virtual HashedTable Hash(const HashPlan& plan, const HashSink& sink) = 0;
   /// Passes on the rows in the set.
   virtual void Fetch(const RowSet& rows, const RowSink& sink) = 0;
-  /// Fetch, for a caller that needs only these columns. Others may come too.
-  virtual void FetchColumns(const RowSet& rows, const std::vector<std::string>& /*columns*/,
-                            const RowSink& sink) {
-    Fetch(rows, sink);
-  }
-  /// FetchColumns of all its `rows` rows. `process` may be called on several threads, and the
-  /// steps that it returns run in row order.
-  virtual void Scan(std::uint64_t rows, const std::vector<std::string>& columns,
+  /// Reads all its `rows` rows, for a caller that needs only these columns. Others may come too.
+  /// `process` may be called on several threads, and the steps that it returns run in row order.
+  virtual void Scan(std::uint64_t rows, const std::vector<std::string>& /*columns*/,
                     const std::function<Step(const Batch&)>& process) {
-    FetchColumns(RowSet::All(rows), columns, [&](const Batch& batch) { process(batch).run(); });
+    Fetch(RowSet::All(rows), [&](const Batch& batch) { process(batch).run(); });
   }
 
   /// Nothing unless it can be skimmed, on any thread, while another table is.

@@ -47,11 +47,15 @@ class StoredTable final : public Table {
     return {std::move(result.description), std::move(result.digest)};
   }
 
-  void Fetch(const RowSet& rows, const RowSink& sink) override { Select(rows, std::nullopt, sink); }
-
-  void FetchColumns(const RowSet& rows, const std::vector<std::string>& columns,
-                    const RowSink& sink) override {
-    Select(rows, columns, sink);
+  /// Reads only the segments that have some of the rows.
+  void Fetch(const RowSet& rows, const RowSink& sink) override {
+    ForEachSegment([&](const StoredObject& segment, std::uint64_t first, const Yield& yield) {
+      const auto wanted = rows.Within(first, segment.rows);
+      if (wanted.empty()) return;
+      Batch batch = ReadValues(store_, segment);
+      if (wanted.size() < segment.rows) batch = TakeRows(batch, wanted);
+      yield({[&sink, batch] { sink(batch); }, BytesIn(*batch)});
+    });
   }
 
   void Scan(std::uint64_t /*rows*/, const std::vector<std::string>& columns,
@@ -69,18 +73,6 @@ class StoredTable final : public Table {
            std::all_of(columns.begin(), columns.end(), [&](const Column& column) {
              return own.RuleFor(column.name) == plan.RuleFor(column.name);
            });
-  }
-
-  /// Reads only the segments that have some of the rows.
-  void Select(const RowSet& rows, const std::optional<std::vector<std::string>>& columns,
-              const RowSink& sink) const {
-    ForEachSegment([&](const StoredObject& segment, std::uint64_t first, const Yield& yield) {
-      const auto wanted = rows.Within(first, segment.rows);
-      if (wanted.empty()) return;
-      Batch batch = ReadValues(store_, segment, columns);
-      if (wanted.size() < segment.rows) batch = TakeRows(batch, wanted);
-      yield({[&sink, batch] { sink(batch); }, BytesIn(*batch)});
-    });
   }
 
   /// `work` is given the position of the segment's first row.

@@ -59,9 +59,9 @@ class TableOfPartitions final : public LiveTable {
 
   void Fetch(const RowSet& rows, const RowSink& sink) override { FetchRows(&rows, {}, sink); }
 
-  void FetchColumns(const RowSet& rows, const std::vector<std::string>& columns,
-                    const RowSink& sink) override {
-    FetchRows(&rows, columns, sink);
+  void Scan(std::uint64_t /*rows*/, const std::vector<std::string>& columns,
+            const BatchProcessor& process) override {
+    FetchRows(nullptr, columns, [&](const Batch& batch) { process(batch).run(); });
   }
 
   PassResult Capture(const HashPlan& plan, const RetainOptions& retain) override {
