@@ -60,7 +60,11 @@ class Skimmer {
   Step Mark(const Batch& batch) {
     const auto stretch = std::make_shared<Stretch>(
         Stretch{.batch = batch, .marks = HashRows(*batch, plan_.plan), .bytes = BytesIn(*batch)});
-    if (plan_.leads) stretch->keys = ShortKeys(*batch, plan_.plan);
+    if (plan_.leads && plan_.plan.key.empty()) {
+      stretch->keys.assign(stretch->marks.begin(), stretch->marks.end());
+    } else if (plan_.leads) {
+      stretch->keys = ShortKeys(*batch, plan_.plan);
+    }
     return StepFor(stretch);
   }
 

@@ -62,8 +62,8 @@ class GridCells {
     Canonicalizer canonical(profile);
     const ScalarHasher hash{seed, profile == Profile::kLogical};
     const CellHash null = hash.Of(canonical.Null());
-    if (profile == Profile::kStrict &&
-        seed == 0) {  // The hottest loop of all has its own constants.
+    // The hottest loop of all has its own constants.
+    if (profile == Profile::kStrict && seed == 0) {
       return reader_.ForEach(column, [out, null](std::size_t row, std::string_view cell) {
         out[row] = cell.empty() ? null : HashTagged(Tag::kText, cell.data(), cell.size(), 0);
       });
@@ -118,6 +118,20 @@ HashedBatch HashAll(Columns columns, const HashPlan& plan) {
   return hashed;
 }
 
+/// For each row, the weighted sum of the cells of its key, or else of all that are in the row.
+Sums SumColumns(const arrow::RecordBatch& batch, const HashPlan& plan, bool of_key) {
+  Cells cells(batch.num_rows());
+  Sums sums(batch.num_rows());
+  for (int i = 0; i < batch.num_columns(); ++i) {
+    const arrow::Field& field = *batch.schema()->field(i);
+    const ColumnRule rule = plan.RuleFor(field.name());
+    if (of_key ? !Contains(plan.key, field.name()) : !rule.in_row) continue;
+    HashCellsInto(field, batch.column(i), rule.profile, 0, cells.data());
+    AddToRows(cells, Bind(1, HashLabel(rule.label)), sums.data());
+  }
+  return sums;
+}
+
 class Cpu final : public Backend {
  public:
   BackendKind kind() const override { return BackendKind::kCpu; }
@@ -134,30 +148,12 @@ HashedBatch HashGrid(const CellGrid& grid, const HashPlan& plan) {
 }
 
 std::vector<Hash128> HashRows(const arrow::RecordBatch& batch, const HashPlan& plan) {
-  Cells cells(batch.num_rows());
-  Sums rows(batch.num_rows());
-  for (int i = 0; i < batch.num_columns(); ++i) {
-    const arrow::Field& field = *batch.schema()->field(i);
-    const ColumnRule rule = plan.RuleFor(field.name());
-    if (!rule.in_row) continue;
-    HashCellsInto(field, batch.column(i), rule.profile, 0, cells.data());
-    AddToRows(cells, Bind(1, HashLabel(rule.label)), rows.data());
-  }
-  return rows;
+  return SumColumns(batch, plan, false);
 }
 
 std::vector<std::uint64_t> ShortKeys(const arrow::RecordBatch& batch, const HashPlan& plan) {
-  Cells cells(batch.num_rows());
-  std::vector<std::uint64_t> keys(batch.num_rows());
-  for (int i = 0; i < batch.num_columns(); ++i) {
-    const arrow::Field& field = *batch.schema()->field(i);
-    const ColumnRule rule = plan.RuleFor(field.name());
-    if (plan.key.empty() ? !rule.in_row : !Contains(plan.key, field.name())) continue;
-    HashCellsInto(field, batch.column(i), rule.profile, 0, cells.data());
-    const auto weight = static_cast<std::uint64_t>(Bind(1, HashLabel(rule.label)));
-    for (std::size_t row = 0; row < keys.size(); ++row) keys[row] += cells[row] * weight;
-  }
-  return keys;
+  const Sums sums = SumColumns(batch, plan, !plan.key.empty());
+  return {sums.begin(), sums.end()};
 }
 
 [[gnu::flatten]] std::vector<Hash128> HashTexts(std::span<const std::string_view> records,

@@ -19,7 +19,7 @@ HashedBatch HashGrid(const CellGrid& grid, const HashPlan& plan);
 std::vector<Hash128> HashRows(const arrow::RecordBatch& batch, const HashPlan& plan);
 
 /// For each row, 64 bits that are equal where the `key` of its RowHash is. With a key, they need
-/// only its columns.
+/// only its columns. Without one, they are the low halves of HashRows.
 std::vector<std::uint64_t> ShortKeys(const arrow::RecordBatch& batch, const HashPlan& plan);
 
 /// Hashes of records as they are written. They are alike only within one `dialect`.
