@@ -19,6 +19,7 @@ demo: build
 
 bench: build
 	$(PYTHON) bench/race.py
+	$(PYTHON) bench/frames.py
 
 lint: build
 	tools/install-packages lint
