@@ -11,6 +11,7 @@ build: $(VENV)/.ready
 	  --config-settings=build-dir=$(BUILD) --config-settings=cmake.args=--preset=release .
 
 test: build $(VENV)/lineage/.ready
+	tools/install-packages test
 	ctest --preset release --parallel $$(nproc) --no-tests=error --progress
 	$(PYTHON) -m pytest
 
@@ -31,6 +32,7 @@ format: $(VENV)/.ready
 
 # The tests, under ASan and UBSan or under ThreadSanitizer.
 asan tsan: build $(VENV)/lineage/.ready
+	tools/install-packages test
 	tools/install-packages fuzz
 	cmake --preset $@
 	cmake --build --preset $@
