@@ -10,9 +10,10 @@
 
 namespace pipewhy {
 
-enum class ReportFormat : std::uint8_t { kText, kJson, kCsv, kMarkdown, kDot, kMermaid };
+enum class ReportFormat : std::uint8_t { kText, kJson, kCsv, kMarkdown, kDot, kMermaid, kHtml };
 constexpr auto Spellings(ReportFormat /*unused*/) {
-  return std::to_array<std::string_view>({"text", "json", "csv", "markdown", "dot", "mermaid"});
+  return std::to_array<std::string_view>(
+      {"text", "json", "csv", "markdown", "dot", "mermaid", "html"});
 }
 
 enum class ColorChoice : std::uint8_t { kAuto, kAlways, kNever };

@@ -20,7 +20,7 @@ CommandSyntax DiffSyntax() {
           2,
           2,
           {EqualityFlags(true), rows, ReadingFlags(true), HubFlags(),
-           CommonFlags({"text", "json", "csv"})},
+           CommonFlags({"text", "json", "csv", "html"})},
           "  pipewhy diff old.csv new.csv --key id\n"
           "  pipewhy diff export.csv table.parquet --profile logical\n"
           "  pipewhy diff orders@good orders\n"
@@ -45,7 +45,7 @@ CommandSyntax CheckSyntax() {
           "[SOURCE ...]",
           0,
           SIZE_MAX,
-          {gate, CommonFlags({"text", "json", "csv", "markdown"})},
+          {gate, CommonFlags({"text", "json", "csv", "markdown", "html"})},
           "  pipewhy check --against good --allow append\n  pipewhy check && pipewhy scan\n"};
 }
 
@@ -74,7 +74,7 @@ std::vector<FlagGroup> InvestigationFlags() {
             ProfileFlag(),
             LimitFlag("How many incidents to show in full (default: 10)"),
             NoFindingsFlag()}},
-          CommonFlags({"text", "json", "csv", "markdown", "dot"})};
+          CommonFlags({"text", "json", "csv", "markdown", "html", "dot"})};
 }
 
 }  // namespace
