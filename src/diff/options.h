@@ -11,6 +11,7 @@
 namespace pipewhy {
 
 inline constexpr std::uint64_t kDefaultMemoryLimit = std::uint64_t{1} << 30;
+inline constexpr std::uint64_t kDefaultSamples = 5;
 
 /// What is to count as a difference. Column names are as the user typed them.
 struct Criteria {
@@ -28,7 +29,11 @@ struct Criteria {
 
 struct DiffOptions {
   Criteria criteria;
-  std::uint64_t samples = 5;  // Of each kind of differing row.
+  std::uint64_t samples = kDefaultSamples;  // Of each kind of differing row.
+  /// Samples beyond the default number are taken only while those of a kind hold fewer cells.
+  std::uint64_t sample_cells = UINT64_MAX;
+  /// Whether to gather distributions, whole sample rows, and samples of every changed column.
+  bool illustrated = false;
   bool show_values = true;
   bool findings = true;
   bool suggest_key = false;
@@ -37,6 +42,13 @@ struct DiffOptions {
   std::uint64_t background_rows = 0;
   int threads = 1;
   std::uint64_t memory_limit = kDefaultMemoryLimit;
+
+  /// Asks for all that the HTML report shows, with `limit` rows of each kind or what suits a page.
+  void Illustrate(std::optional<std::uint64_t> limit = {});
+  /// Leaves this comparison its share of a page that has so many.
+  void ShareAmong(std::size_t comparisons);
+  /// How many rows of each kind to sample from a table of this width.
+  std::uint64_t SamplesFor(std::size_t columns) const;
 };
 
 }  // namespace pipewhy

@@ -144,6 +144,27 @@ struct SampleRow {
   Cells key;
   std::vector<std::string> changed_columns;
   Sides<Cells> cells;  // All of an added or removed row; the differing ones of a changed row.
+  Cells unchanged;     // The other cells of a changed row, if the result is illustrated.
+};
+
+/// What sorts a column's cells into bins.
+enum class Scale : std::uint8_t { kValue, kLinear, kLogarithmic, kTime, kLength };
+
+/// The cells from `from` up to but without `below`, or on Scale::kValue, those equal to `from`.
+/// An absent end is open.
+struct Bin {
+  Value from;
+  Value below;
+  Sides<std::uint64_t> rows;
+};
+
+/// A histogram of one column on both sides. Its counts are exact, and add up to each side's rows.
+struct Distribution {
+  std::string column;
+  Scale scale = Scale::kValue;
+  std::vector<Bin> bins;
+  Sides<std::uint64_t> others;   // Values that belong in no bin.
+  Sides<std::uint64_t> missing;  // Null or absent.
 };
 
 struct DuplicateKeys {
@@ -203,8 +224,9 @@ struct DiffResult {
   std::vector<ColumnChanges> columns;          // Those with changes, or that may have some.
   std::vector<std::string> differing_columns;  // Whose contents differ, in any row.
   Sides<std::optional<DuplicateKeys>> duplicates;
-  std::vector<Finding> findings;  // The most telling first.
-  std::vector<Total> totals;      // Of the numeric columns that differing rows touch.
+  std::vector<Finding> findings;            // The most telling first.
+  std::vector<Total> totals;                // Of the numeric columns that differing rows touch.
+  std::vector<Distribution> distributions;  // If illustrated. The most changed column first.
   std::vector<SampleRow> samples;
   std::vector<std::string> notes;
   std::vector<Problem> unknowns;

@@ -48,16 +48,16 @@ struct DatasetState {
   std::optional<std::vector<std::string>> code_changes;  // Unless the code is unknown on a side.
   std::vector<std::string> inputs_added;
   std::vector<std::string> inputs_removed;
-
-  bool changed() const { return diff->verdict == Verdict::kDifferent; }
-  bool step_changed() const {
-    return (code_changes && !code_changes->empty()) || !inputs_added.empty() ||
-           !inputs_removed.empty();
-  }
   /// It inherits in name only: it reads nothing that changed, or its step changed while what it
   /// reads was only added to.
   bool suspect = false;
   bool doubtful = false;  // Not all of its inputs are known and compared.
+
+  bool changed() const { return diff->verdict == Verdict::kDifferent; }
+  bool code_changed() const { return code_changes && !code_changes->empty(); }
+  bool step_changed() const {
+    return code_changed() || !inputs_added.empty() || !inputs_removed.empty();
+  }
 };
 
 /// A finding of an origin that shows again downstream.
@@ -89,8 +89,8 @@ struct Investigation {
   std::optional<std::string> target;
   std::map<std::string, DatasetState> datasets;
   std::vector<Incident> incidents;  // Ranked.
-  std::vector<std::string>
-      absorbed;            // Origins upstream of the target whose change stops short of it.
+  /// Origins upstream of the target whose change stops short of it.
+  std::vector<std::string> absorbed;
   LineageContext context;  // These three cover the target and its upstream, if there is one.
   std::vector<Problem> unknowns;
   std::vector<std::string> not_ruled_out;
@@ -118,6 +118,8 @@ struct SourceCheck {
 struct CheckResult {
   std::string against;
   std::vector<SourceCheck> sources;
+  /// If illustrated, and some source has inputs: where the changes entered.
+  std::optional<Investigation> origins;
 
   /// The worst of its sources'.
   CheckStatus status() const {
