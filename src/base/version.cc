@@ -1,4 +1,4 @@
-#include "pipewhy/pipewhy.h"
+#include "pipewhy/version.h"
 
 namespace pipewhy {
 
