@@ -3,7 +3,8 @@
 #include "base/interrupt_hook.h"
 #include "bridge.h"
 #include "model/parse_descriptor.h"
-#include "pipewhy/pipewhy.h"
+#include "pipewhy/command_line.h"
+#include "pipewhy/version.h"
 #include "source/encoding.h"
 #include "source/hub/enron.h"
 

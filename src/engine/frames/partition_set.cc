@@ -5,7 +5,7 @@
 
 #include "engine/frames/partition_fields.h"
 #include "model/field.h"
-#include "pipewhy/pipewhy.h"
+#include "pipewhy/version.h"
 
 namespace pipewhy {
 

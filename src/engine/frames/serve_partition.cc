@@ -10,7 +10,7 @@
 #include "engine/frames/sift.h"
 #include "fingerprint/backend.h"
 #include "fingerprint/sketch.h"
-#include "pipewhy/pipewhy.h"
+#include "pipewhy/version.h"
 #include "source/part_reader.h"
 
 namespace pipewhy {
