@@ -10,7 +10,7 @@
 #include "base/pipeline.h"
 #include "base/text.h"
 #include "cli/flags.h"
-#include "pipewhy/pipewhy.h"
+#include "pipewhy/version.h"
 
 namespace pipewhy {
 namespace {

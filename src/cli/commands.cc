@@ -3,7 +3,7 @@
 
 #include "base/interrupt.h"
 #include "cli/invocation.h"
-#include "pipewhy/pipewhy.h"
+#include "pipewhy/command_line.h"
 #include "report/json.h"
 
 namespace pipewhy {

@@ -1,7 +1,7 @@
 #include <csignal>
 
 #include "base/allocator.h"
-#include "pipewhy/pipewhy.h"
+#include "pipewhy/command_line.h"
 
 int main(int argc, char** argv) {
   pipewhy::KeepFreedMemory();

@@ -50,6 +50,15 @@ std::vector<std::string> MasksOf(const std::string& path, const Config& config) 
   return masked;
 }
 
+Resources Checked(Resources resources) {
+  if (resources.threads < 1 || resources.threads > 1024)
+    throw Error(Reason::kInvalidArgument, "the number of threads must be from 1 to 1,024");
+  if (resources.memory_limit < (1 << 20))
+    throw Error(Reason::kInvalidArgument, "the memory limit must be a size of at least 1MiB");
+  resources.backend = ChooseBackend(resources.backend).kind();
+  return resources;
+}
+
 }  // namespace
 
 Workspace::Workspace(const std::optional<std::string>& config_path,
@@ -60,9 +69,7 @@ Workspace::Workspace(Config config, const std::optional<std::string>& store_path
                      Resources resources)
     : config(std::move(config)),
       store(store_path.value_or(this->config.store)),
-      resources(resources) {
-  this->resources.backend = ChooseBackend(resources.backend).kind();
-}
+      resources(Checked(resources)) {}
 
 SourceConfig Workspace::SourceFor(const std::string& name_or_path,
                                   const std::vector<ReadOption>& options) const {
