@@ -1,17 +1,29 @@
 VENV := .venv
 PYTHON := $(VENV)/bin/python
-BUILD := build/release
+PLAIN_WHEEL := build/wheel
 
-.PHONY: build test demo bench lint format asan tsan fuzz clean
+.PHONY: build compile wheel test demo bench lint format asan tsan fuzz clean
 
-# Through pip, so that what is tested is what a user installs. The build folder is kept.
-build: $(VENV)/.ready
+# Through pip, so that what is tested is what a user installs.
+build: compile
+	$(PYTHON) -m pip install --quiet --no-deps --force-reinstall $(PLAIN_WHEEL)/*.whl
+
+# A wheel that uses this machine's libraries. The build folder is kept.
+compile: $(VENV)/.ready
 	@echo 'Compiling. The first time, this takes some minutes.'
-	$(PYTHON) -m pip install --quiet --no-build-isolation --no-deps --force-reinstall \
-	  --config-settings=build-dir=$(BUILD) --config-settings=cmake.args=--preset=release .
+	rm -rf $(PLAIN_WHEEL)
+	$(PYTHON) -m pip wheel --quiet --no-build-isolation --no-deps --wheel-dir $(PLAIN_WHEEL) \
+	  --config-settings=build-dir=build/release --config-settings=cmake.args=--preset=release .
 
-test: build $(VENV)/lineage/.ready
+# auditwheel adds those libraries and the platform tag. It cannot follow the command to libpipewhy
+# before the wheel is installed, and is told not to try.
+wheel: compile
+	rm -f dist/pipewhy-*.whl
+	$(PYTHON) -m auditwheel repair --exclude 'libpipewhy.so*' --wheel-dir dist $(PLAIN_WHEEL)/*.whl
+
+test: build wheel $(VENV)/lineage/.ready
 	tools/install-packages test
+	cmake --build --preset release
 	ctest --preset release --parallel $$(nproc) --no-tests=error --progress
 	$(PYTHON) -m pytest
 
@@ -19,12 +31,13 @@ demo: build
 	$(PYTHON) examples/demo.py
 
 bench: build
+	tools/install-packages bench
 	$(PYTHON) bench/race.py
 	$(PYTHON) bench/frames.py
 
 lint: build
 	tools/install-packages lint
-	$(PYTHON) tools/lint.py
+	nice $(PYTHON) tools/lint.py
 
 format: $(VENV)/.ready
 	tools/install-packages lint
@@ -32,21 +45,20 @@ format: $(VENV)/.ready
 
 # The tests, under ASan and UBSan or under ThreadSanitizer.
 asan tsan: build $(VENV)/lineage/.ready
-	tools/install-packages test
-	tools/install-packages fuzz
+	tools/install-packages test sanitize
 	cmake --preset $@
 	cmake --build --preset $@
 	tools/sanitize $@
 
 FUZZ_SECONDS ?= 600
 fuzz: $(VENV)/.ready
-	tools/install-packages fuzz
+	tools/install-packages sanitize
 	cmake --preset asan
 	cmake --build --preset fuzz
 	$(PYTHON) tools/fuzz.py $(FUZZ_SECONDS)
 
 clean:
-	rm -rf build $(VENV)
+	rm -rf build dist $(VENV)
 
 $(VENV)/.ready: requirements-dev.txt tools/install-packages
 	tools/install-packages build

@@ -1,7 +1,8 @@
 # Defines pipewhy::arrow and pipewhy::parquet.
 #
-# By default both come from the pyarrow wheel of the build environment. The copies get names of
-# their own, so that the loader never mistakes them for those of a pyarrow in the same process.
+# By default both come from the pyarrow wheel that pyproject.toml pins, which is downloaded unless
+# Python has it. The copies get names of their own, so that the loader never mistakes them for those
+# of a pyarrow in the same process.
 
 if(PIPEWHY_SYSTEM_ARROW)
   find_package(Arrow REQUIRED)
@@ -11,13 +12,32 @@ if(PIPEWHY_SYSTEM_ARROW)
   return()
 endif()
 
-find_package(Python REQUIRED COMPONENTS Interpreter)
-find_program(PATCHELF patchelf REQUIRED)
+file(STRINGS ${PROJECT_SOURCE_DIR}/pyproject.toml pin REGEX "pyarrow==")
+string(REGEX MATCH "pyarrow==([0-9.]+)" pin "${pin}")
+set(metadata pyarrow-${CMAKE_MATCH_1}.dist-info)
+
 execute_process(
   COMMAND ${Python_EXECUTABLE} -c
-          "import importlib.util as u; print(u.find_spec('pyarrow').submodule_search_locations[0])"
-  OUTPUT_VARIABLE pyarrow_dir OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-file(GLOB PIPEWHY_ARROW_LICENSES ${pyarrow_dir}-*.dist-info/licenses/*)
+          "import importlib.metadata as m; print(m.distribution('pyarrow').locate_file(''))"
+  OUTPUT_VARIABLE site OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+if(NOT EXISTS "${site}/${metadata}")
+  set(site ${PROJECT_BINARY_DIR}/downloads)
+endif()
+if(NOT EXISTS ${site}/${metadata})
+  message(STATUS "Downloading ${pin}, for its Arrow")
+  set(venv ${PROJECT_BINARY_DIR}/pip)  # Debian's Python has no pip outside of one.
+  execute_process(COMMAND ${Python_EXECUTABLE} -m venv ${venv})
+  execute_process(COMMAND ${venv}/bin/python -m pip install --quiet --only-binary=:all: --no-deps
+                          --no-compile --upgrade --target ${site} ${pin}
+                  RESULT_VARIABLE failed)
+  file(REMOVE_RECURSE ${venv})
+  if(failed)
+    message(FATAL_ERROR "Could not download ${pin}, which takes python3-venv and a package index. "
+                        "Install it for ${Python_EXECUTABLE}, or use -DPIPEWHY_SYSTEM_ARROW=ON.")
+  endif()
+endif()
+set(pyarrow_dir ${site}/pyarrow)
+pipewhy_ship_license(arrow ${site}/${metadata}/licenses/*)
 file(MAKE_DIRECTORY ${PIPEWHY_RUNTIME_DIR})
 
 foreach(name arrow parquet)

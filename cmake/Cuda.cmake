@@ -27,6 +27,12 @@ if(NOT PIPEWHY_NVCC_TRIED STREQUAL "${nvcc}")
   set(PIPEWHY_NVCC_TRIED "${nvcc}" CACHE INTERNAL "")
 endif()
 
+# The runtime's licence lies in one of these places, depending on how the toolkit was installed.
+file(REAL_PATH ${PIPEWHY_NVCC} toolkit)
+cmake_path(SET toolkit NORMALIZE ${toolkit}/../..)
+pipewhy_ship_license(cuda-runtime ${toolkit}/EULA.txt /usr/share/doc/cuda-cudart-dev-*/copyright
+                     ${toolkit}/*/nvidia_cuda_runtime-*.dist-info/licenses/*)
+
 set(folder ${PROJECT_SOURCE_DIR}/src/fingerprint/cuda)
 set(PIPEWHY_CUDA_MODULE ${PIPEWHY_RUNTIME_DIR}/libpipewhy_cuda.so)
 add_custom_command(

@@ -1,4 +1,4 @@
-pipewhy_layer(base LIBRARIES fmt::fmt nlohmann_json::nlohmann_json OpenSSL::Crypto
+pipewhy_layer(base LIBRARIES fmt::fmt nlohmann_json::nlohmann_json pipewhy::crypto
                              PkgConfig::utf8proc Threads::Threads ${CMAKE_DL_LIBS})
 target_include_directories(pipewhy_base PUBLIC ${PROJECT_SOURCE_DIR}/include)
 set_source_files_properties(base/version.cc PROPERTIES
@@ -24,7 +24,8 @@ get_property(layers GLOBAL PROPERTY PIPEWHY_LAYERS)
 list(TRANSFORM layers REPLACE "(.+)" "$<TARGET_OBJECTS:\\1>" OUTPUT_VARIABLE objects)
 add_library(pipewhy SHARED ${objects})
 target_link_libraries(pipewhy PRIVATE pipewhy_cli)
-target_include_directories(pipewhy PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(pipewhy PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(pipewhy INTERFACE cxx_std_20)
 target_link_options(pipewhy PRIVATE LINKER:-Bsymbolic-functions)
 set_target_properties(pipewhy PROPERTIES BUILD_RPATH ${PIPEWHY_RUNTIME_DIR})  # For the CUDA module.
 
@@ -32,10 +33,13 @@ add_executable(pipewhy_worker engine/worker_main.cc)
 set_target_properties(pipewhy_worker PROPERTIES OUTPUT_NAME pipewhy-worker)
 target_link_libraries(pipewhy_worker PRIVATE pipewhy)
 
-add_executable(pipewhy_command cli/main.cc)
+add_library(pipewhy_main OBJECT cli/main.cc)
+target_link_libraries(pipewhy_main PUBLIC pipewhy)
+target_include_directories(pipewhy_main PRIVATE ${PROJECT_BINARY_DIR}/layers/base)
+
+add_executable(pipewhy_command)
 set_target_properties(pipewhy_command PROPERTIES OUTPUT_NAME pipewhy)
-target_link_libraries(pipewhy_command PRIVATE pipewhy)
-target_include_directories(pipewhy_command PRIVATE ${PROJECT_BINARY_DIR}/layers/base)
+target_link_libraries(pipewhy_command PRIVATE pipewhy_main)
 add_dependencies(pipewhy_command pipewhy_worker)
 
 if(PIPEWHY_TESTS)
