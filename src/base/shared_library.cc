@@ -28,7 +28,8 @@ std::string InstalledPath(const std::string& name) {
   Dl_info library{};
   dladdr(reinterpret_cast<void*>(&InstalledPath), &library);
   const bool shared =
-      library.dli_fname != nullptr && std::string_view(library.dli_fname).ends_with(".so");
+      library.dli_fname != nullptr &&
+      std::filesystem::path(library.dli_fname).filename().string().starts_with("libpipewhy.so");
   return std::filesystem::canonical(shared ? library.dli_fname : "/proc/self/exe")
       .replace_filename(name);
 }

@@ -11,7 +11,7 @@
 #include "base/interrupt.h"
 #include "base/shared_library.h"
 #include "base/text.h"
-#include "pipewhy/pipewhy.h"
+#include "pipewhy/version.h"
 
 namespace pipewhy {
 namespace {
