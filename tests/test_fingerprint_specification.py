@@ -4,8 +4,10 @@ import json
 import re
 import struct
 from decimal import Decimal
+from itertools import combinations
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
 from xxhash import xxh3_64_intdigest, xxh3_128_intdigest
 
@@ -50,15 +52,11 @@ def cell(value, logical, seed=0):
             b"".join(cell(item, logical, seed).to_bytes(8, "little") for item in value),
         )
     elif isinstance(value, dict):
-        tag, payload = (
-            19,
-            wide(
-                sum(cell(v, logical, seed) * (cell(k, logical, seed) | 1) for k, v in value.items())
-            ),
-        )
+        entries = [(cell(k, logical, seed), cell(v, logical, seed)) for k, v in value.items()]
+        tag, payload = 19, wide(sum(v * (xxh3_128_intdigest(wide(k)) | 1) for k, v in entries))
     else:
         tag, payload = number(value, logical)
-    return (xxh3_64_intdigest(payload, seed) + tag * 0x9E3779B97F4A7C15) % 2**64
+    return (xxh3_64_intdigest(payload, seed) ^ tag * 0x9E3779B97F4A7C15) % 2**64
 
 
 def combine(hashes):
@@ -103,3 +101,26 @@ def test_the_other_digests_in_a_manifest(pw):
     keyed = sum(value * (key | 1) for value, key in zip(cells, keys, strict=True)) % 2**128
     assert digest["ordered"] == f"{ordered:032x}"
     assert digest["columns"]["v"] == {"values": f"{sum(cells):032x}", "keyed": f"{keyed:032x}"}
+
+
+@pytest.mark.parametrize("backend", ["reference", "cpu"])
+@pytest.mark.parametrize("form", ["json", "map", "struct"])
+def test_a_key_and_its_value_cannot_trade_places(pw, form, backend):
+    def write(name, entries):
+        if form == "json":
+            return pw.jsonl(name, [{"m": {key: value}} for key, value in entries])
+        if form == "map":
+            maps = pa.array([[entry] for entry in entries], pa.map_(pa.string(), pa.string()))
+            return pw.parquet(name, {"m": maps})
+        return pw.parquet(name, {"m": [{key: value} for key, value in entries]})
+
+    pairs = list(combinations("abcdefgh", 2))
+    old, new = write("old", pairs), write("new", [pair[::-1] for pair in pairs])
+    assert pw.diff(old, new, "--backend", backend, "--profile", "logical").counts == (28, 28, 0)
+
+
+def test_a_column_differs_when_its_cells_trade_types(pw):
+    def scan(values):
+        return pw.scan(pw.jsonl("t.jsonl", [{"v": value} for value in values])).snapshot["id"]
+
+    assert pw.diff(scan([1, False]), scan([True, 0])).json["differing_columns"] == ["v"]

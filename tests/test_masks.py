@@ -81,8 +81,8 @@ def test_the_store_holds_hashes_in_place_of_the_values(pw):
     configure(pw, save(pw, "c.csv", customers()))
     snapshot = pw.scan().snapshot
     manifest = json.loads(next(pw.folder.rglob(snapshot["id"] + ".json")).read_text())
-    (segment,) = manifest["retained"]["values"]
-    rows = pa.ipc.open_file(next(pw.folder.rglob(segment["sha256"] + "*"))).read_all().to_pylist()
+    segments = [next(pw.folder.rglob(s["sha256"] + "*")) for s in manifest["retained"]["values"]]
+    rows = [row for path in segments for row in pa.ipc.open_file(path).read_all().to_pylist()]
     assert [row["plan"] for row in rows[:2]] == ["p0", "p1"]
     assert {len(row["email"]) for row in rows} == {32}
     assert {len(row["pay"]) for row in rows} == {64}  # Text, which is a number when logical.

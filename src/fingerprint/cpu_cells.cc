@@ -260,7 +260,8 @@ class ColumnHasher {
     Fill([&](std::int64_t row) {
       Hash128 sum = 0;
       const std::int64_t first = maps.value_offset(row) - maps.value_offset(0);
-      for (auto i = first; i < first + maps.value_length(row); ++i) sum += Bind(items[i], keys[i]);
+      for (auto i = first; i < first + maps.value_length(row); ++i)
+        sum += items[i] * EntryWeight(keys[i]);
       return hash_.Bytes(Tag::kMap, &sum, sizeof sum);
     });
   }
@@ -270,9 +271,9 @@ class ColumnHasher {
     std::vector<Hash128> sums(structs.length());
     for (int i = 0; i < structs.num_fields(); ++i) {
       const arrow::Field& member = *field_.type()->field(i);
-      const CellHash name = hash_.Of(canonical_.Text(member.name()));
+      const Hash128 weight = EntryWeight(hash_.Of(canonical_.Text(member.name())));
       HashCellsInto(member, structs.field(i), profile_, hash_.seed, out_);
-      for (std::size_t row = 0; row < sums.size(); ++row) sums[row] += Bind(out_[row], name);
+      for (std::size_t row = 0; row < sums.size(); ++row) sums[row] += out_[row] * weight;
     }
     Fill([&](std::int64_t row) { return hash_.Bytes(Tag::kMap, &sums[row], sizeof(Hash128)); });
   }

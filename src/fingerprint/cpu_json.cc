@@ -96,7 +96,7 @@ CellHash JsonHasher::TakeObject(std::string_view& json, int depth) {
   for (bool more = !json.starts_with('}'); more; more = Skip(json, ',')) {
     const CellHash key = TakeString(json);
     if (!Skip(json, ':')) return Fail(json);
-    sum += Bind(Take(json, depth), key);
+    sum += Take(json, depth) * EntryWeight(key);
   }
   return Skip(json, '}') ? hash_.Bytes(Tag::kMap, &sum, sizeof sum) : Fail(json);
 }

@@ -23,15 +23,15 @@ inline constexpr std::uint64_t kSecondSeed = 0xa409'3822'299f'31d0;
   return XXH3_64bits_withSeed(bytes, size, seed);
 }
 
-/// The tag enters by addition. As the seed it would not do: on short input, a small change of seed
-/// can be undone by a small change of input.
+/// The tag enters by XOR. Added, it would drop out of a column's sum when two cells trade types. As
+/// the seed it would not do either: on short input, a small change of input can undo one of seed.
 [[gnu::always_inline]] inline CellHash HashTagged(Tag tag, const void* payload, std::size_t size,
                                                   std::uint64_t seed) {
   constexpr std::uint64_t kGoldenRatio = 0x9e37'79b9'7f4a'7c15;
   // Only the short cases are inlined, so that a loop around them keeps its values in registers.
   const CellHash hash =
       size <= 32 ? XXH3_64bits_withSeed(payload, size, seed) : HashLong(payload, size, seed);
-  return hash + kGoldenRatio * static_cast<unsigned>(tag);
+  return hash ^ kGoldenRatio * static_cast<unsigned>(tag);
 }
 
 inline CellHash HashScalar(const Scalar& scalar, std::uint64_t seed) {
@@ -51,5 +51,9 @@ inline Hash128 HashLabel(std::string_view label) { return Wide(label.data(), lab
 
 /// The nonlinear last step of a row's hash. Without it, values swapped between rows would cancel.
 [[gnu::always_inline]] inline Hash128 FinishRow(Hash128 sum) { return Wide(&sum, sizeof sum); }
+
+/// What the value of a map's entry is multiplied by. The key is hashed again because a product is
+/// symmetric, and {a: b} would equal {b: a}.
+inline Hash128 EntryWeight(CellHash key) { return Bind(1, FinishRow(key)); }
 
 }  // namespace pipewhy

@@ -61,7 +61,7 @@ CellHash HashValue(const Value& value, Profile profile, std::uint64_t seed) {
     return HashTagged(Tag::kList, items.data(), items.size() * sizeof(CellHash), seed);
   }
   Hash128 sum = 0;
-  for (std::size_t i = 0; i < items.size(); i += 2) sum += Bind(items[i + 1], items[i]);
+  for (std::size_t i = 0; i < items.size(); i += 2) sum += items[i + 1] * EntryWeight(items[i]);
   return HashTagged(Tag::kMap, &sum, sizeof sum, seed);
 }
 

@@ -19,7 +19,7 @@ std::size_t Aligned(std::size_t size) {
   return (size + sizeof(Sum) - 1) / sizeof(Sum) * sizeof(Sum);
 }
 
-Word TagTerm(Tag tag) { return HashTagged(tag, "", 0, 0) - HashTagged(Tag::kAbsent, "", 0, 0); }
+Word TagTerm(Tag tag) { return HashTagged(tag, "", 0, 0) ^ HashTagged(Tag::kAbsent, "", 0, 0); }
 
 /// The kernel for a type that is not nested, if its values need no rewriting under the profile.
 std::optional<std::pair<Op, Tag>> KernelFor(const arrow::DataType& type, Profile profile) {
@@ -159,7 +159,7 @@ bool Job::PlanNested(const arrow::DataType& type, const arrow::Array& array, con
       const arrow::Field& member = *type.field(i);
       const CellHash name = HashScalar(Canonicalizer(rule.profile).Text(member.name()), rule.seed);
       const ArrayPtr values = static_cast<const arrow::StructArray&>(array).field(i);
-      terms.push_back({.weight = Bind(1, name), .cells = AddCells(member, values, rule)});
+      terms.push_back({.weight = EntryWeight(name), .cells = AddCells(member, values, rule)});
     }
     launch.op = Op::kStructs;
     launch.values = Keep(BytesOf(terms.data(), terms.size()));

@@ -58,7 +58,7 @@ struct Launch {
   Word parameter = 0;
   Offset validity = kNowhere;  // A bitmap in the input.
   Word first_bit = 0;
-  Word tag_term = 0;  // What the tag adds to a hash.
+  Word tag_term = 0;  // What the tag XORs a hash with.
   Word null_hash = 0;
 };
 
@@ -74,7 +74,7 @@ class Thread {
       Work<PartialSum>(launch_.out)[index_] = ColumnSum();
     } else {
       const bool null = launch_.validity != kNowhere && !Bit(launch_.validity);
-      Work(launch_.out)[index_] = null ? launch_.null_hash : Cell() + launch_.tag_term;
+      Work(launch_.out)[index_] = null ? launch_.null_hash : Cell() ^ launch_.tag_term;
     }
   }
 
@@ -160,7 +160,8 @@ class Thread {
   PIPEWHY_ANYWHERE Sum Entries() const {
     Sum sum = 0;
     for (Word entry = Bound(); entry < Bound(1); ++entry) {
-      sum += Sum{Work(launch_.values)[entry]} * (Work(launch_.parameter)[entry] | 1);
+      const Sum weight = Input<Xxh3>(launch_.hasher)->Hash128(Work(launch_.parameter)[entry]) | 1;
+      sum += Work(launch_.values)[entry] * weight;
     }
     return sum;
   }

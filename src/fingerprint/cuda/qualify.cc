@@ -46,21 +46,21 @@ std::vector<Vector> SpecifiedVectors() {
   using enum Profile;
   return {
       {{}, kStrict, "000000000000000000000000000000000000000000000000"},
-      {{{integer, {"1"}}}, kStrict, "00000000000000019ead15cfe246ad16860932c0e3609731"},
-      {{{integer, {"1", "1"}}}, kStrict, "00000000000000023d5a2b9fc48d5a2d0c126581c6c12e62"},
-      {{json("a", {"1.0"})}, kStrict, "000000000000000126c3c1dde889b6b0d02ed79615cc70ff"},
-      {{json("a", {"1.0"}), null}, kLogical, "00000000000000019ead15cfe246ad16860932c0e3609731"},
+      {{{integer, {"1"}}}, kStrict, "000000000000000130250fb496212eebde543c506e138382"},
+      {{{integer, {"1", "1"}}}, kStrict, "0000000000000002604a1f692c425dd7bca878a0dc270704"},
+      {{json("a", {"1.0"})}, kStrict, "000000000000000186405bceadc50a2907c7dcf2d19221ba"},
+      {{json("a", {"1.0"}), null}, kLogical, "000000000000000130250fb496212eebde543c506e138382"},
       {{json("a", {"-0.0"}),
         null,
         {arrow::field("c", arrow::utf8()), {R"("\u00e9")"}},
         {arrow::field("d", arrow::boolean()), {"true"}}},
        kStrict,
-       "00000000000000014d4c0c9ab618f135bb7abdb305a99fb7"},
+       "0000000000000001b2d2d24fa403fd1054c523bfa22abcac"},
       {{json("a", {"-120e-4", "1000000000000000000000", "0.1234567890123456789"})},
        kStrict,
-       "000000000000000388e401011ef9ceaa0e19bd55ae5e6854"},
-      {{nested}, kStrict, "000000000000000187e7a872e943dd0663b9528f941ee54c"},
-      {{nested}, kLogical, "0000000000000001083fa4f2d16bc836edc8928bf20cdf10"}};
+       "000000000000000316b40e31cc756322561ce999e3c2b014"},
+      {{nested}, kStrict, "00000000000000015dbc15c38f8e8e2b239634e4d16d1712"},
+      {{nested}, kLogical, "000000000000000129ab171ae51a47f398bf03bf8caeb08c"}};
 }
 
 /// Every kernel with its edge cases, and text on both sides of each length where XXH3 changes.
