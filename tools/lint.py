@@ -24,7 +24,8 @@ def run(*command: str | Path) -> bool:
 
 
 def cpp_files(*suffixes: str) -> list[Path]:
-    paths = (path for folder in ("src", "include", "python") for path in (ROOT / folder).rglob("*"))
+    folders = "src", "include", "python", "examples"
+    paths = (path for folder in folders for path in (ROOT / folder).rglob("*"))
     return sorted(path for path in paths if path.suffix in suffixes)
 
 
@@ -50,7 +51,7 @@ def compile_flags() -> dict[Path, list[str]]:
 
 
 def tidy(source: Path) -> bool:
-    # The fuzz targets are not in this build. A test sees every header that they do.
+    # The fuzz targets and examples are not in this build. A test sees every header that they do.
     flags = compile_flags().get(source) or compile_flags()[ROOT / "src/base/pipeline_test.cc"]
     listed = subprocess.check_output(["c++", *flags, "-M", source], cwd=BUILD, text=True)
     key = hashlib.sha256(tidy_setup() + " ".join(flags).replace(str(ROOT), "").encode())
