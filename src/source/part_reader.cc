@@ -16,7 +16,7 @@
 namespace pipewhy {
 namespace {
 
-bool IsJson(const Format& format) { return format.kind.starts_with("json"); }
+bool IsJson(std::string_view kind) { return kind.starts_with("json"); }
 
 /// A writer gives the type null to a column, or to a list's items, if a part has no value there.
 FieldPtr Merge(const FieldPtr& known, const FieldPtr& field) {
@@ -46,6 +46,13 @@ SchemaPtr Narrowed(const SchemaPtr& schema, const ColumnNames& columns) {
     if (FieldPtr field = schema->GetFieldByName(name)) fields.push_back(std::move(field));
   }
   return arrow::schema(std::move(fields));
+}
+
+void CheckPartKind(std::string_view kind, std::string_view first) {
+  if (kind == first || (IsJson(kind) && IsJson(first))) return;
+  throw Error(Reason::kAmbiguousInput,
+              fmt::format("it is {}, but the first part is {}", kind, first),
+              "Choose the files with a glob in quotes, such as 'folder/**/*.parquet'.");
 }
 
 SchemaPtr MergeSchemas(const SchemaPtr& earlier, const SchemaPtr& own, const Part& part) {
@@ -108,11 +115,7 @@ void PartReader::Open() {
   // Spark writes such a file for a partition with no rows.
   if (one_of_many && dataset_.format().is_text() && input_->bytes().Peek(1).empty()) return;
   const Format& format = one_of_many ? DetectFormat(*input_) : dataset_.format();
-  if (format.kind != dataset_.kind && !(IsJson(format) && IsJson(dataset_.format()))) {
-    throw Error(Reason::kAmbiguousInput,
-                fmt::format("it is {}, but the first part is {}", format.kind, dataset_.kind),
-                "Choose the files with a glob in quotes, such as 'folder/**/*.parquet'.");
-  }
+  CheckPartKind(format.kind, dataset_.kind);
   reader_ = format.open(*input_);
   text_ = dynamic_cast<TextReader*>(reader_.get());
   if (text_ != nullptr) {
@@ -216,7 +219,7 @@ void PartReader::Finish(Description& description) {
 }
 
 SchemaPtr UnifyParts(const Dataset& dataset, Reading& reading) {
-  if (IsJson(dataset.format()) && !dataset.spec.schema) return nullptr;
+  if (IsJson(dataset.kind) && !dataset.spec.schema) return nullptr;
   SchemaPtr all = arrow::schema({});
   std::vector<std::pair<const Part*, int>> widths;
   for (const Part& part : dataset.listing.parts) {

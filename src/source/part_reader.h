@@ -50,6 +50,9 @@ class PartReader {
 /// The columns of `schema` that are among `columns`.
 SchemaPtr Narrowed(const SchemaPtr& schema, const ColumnNames& columns);
 
+/// Throws AMBIGUOUS_INPUT unless a part of this kind can follow a first part of that kind.
+void CheckPartKind(std::string_view kind, std::string_view first);
+
 /// The columns of the earlier parts and of this one. Throws SCHEMA_MISMATCH as UnifyParts does.
 SchemaPtr MergeSchemas(const SchemaPtr& earlier, const SchemaPtr& own, const Part& part);
 

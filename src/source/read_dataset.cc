@@ -7,6 +7,7 @@
 #include "source/dataset.h"
 #include "source/part_reader.h"
 #include "source/partial_read.h"
+#include "source/tally.h"
 
 namespace pipewhy {
 namespace {
@@ -17,15 +18,16 @@ class DatasetRead {
   DatasetRead(const Dataset& dataset, const ReadOptions& options)
       : dataset_(dataset),
         options_(options),
-        hash_(options.version || dataset.spec.source_version.has_value()) {
+        hash_(options.version || dataset.spec.source_version.has_value()),
+        tally_(dataset.spec.limits) {
     description_.reading.format = dataset.kind;
     if (!has_parts()) return;
     try {
       unified_ = UnifyParts(dataset, description_.reading);
+      Count(0, unified_);
     } catch (const Error& error) {
       throw error.After(0);
     }
-    if (unified_) seen_ = unified_;
     description_.reading.details["parts"] = std::to_string(dataset.listing.parts.size());
     if (const auto& ignored = dataset.listing.ignored; !ignored.empty()) {
       description_.reading.Note(fmt::format("Left out {} starting with '.' or '_', such as {}.",
@@ -76,7 +78,7 @@ class DatasetRead {
           const Chunk chunk = current_->NextChunk();
           if (!chunk) break;
           chunk([&](const Batch& batch) {
-            seen_ = Union(seen_, batch->schema());
+            Count(0, batch->schema());
             if (first_batch != nullptr) *first_batch = batch;
             throw Enough();
           });
@@ -108,7 +110,7 @@ class DatasetRead {
                                             options_.progress);
     if (columns_ != nullptr) current_->Narrow(*columns_);
     if (!has_parts() && current_->schema()) {
-      seen_ = current_->schema();
+      Count(0, current_->schema());
       closed_ = true;
     }
     return true;
@@ -147,28 +149,25 @@ class DatasetRead {
 
   Step Counting(Step step, std::int64_t rows, const SchemaPtr& schema) {
     return {[this, rows, schema, run = std::move(step.run)] {
-              Named([&] { Count(rows, schema); });
+              Count(rows, schema);
               run();
             },
             step.bytes};
   }
 
   void Count(std::int64_t rows, const SchemaPtr& schema) {
-    const Limits& limits = dataset_.spec.limits;
-    limits.Check(Limit::kMaxRecords, description_.records + rows, "the number of records");
-    description_.records += rows;
-    if (schema && schema != seen_) seen_ = Union(seen_, schema);
-    limits.Check(Limit::kFieldCount, seen_->num_fields(), "the number of columns");
+    Named([&] { tally_.Add(rows, schema); });
+    description_.records = tally_.records();
   }
 
   Description Finish() {
     Schema& schema = description_.schema;
-    schema.columns = ColumnsOf(*seen_);
+    schema.columns = ColumnsOf(*tally_.fields());
     schema.open = (!closed_ && !unified_) || schema.columns.empty();
     schema.ordered = dataset_.format().ordered;
     if (const auto& declared = dataset_.spec.schema) {
       for (const DeclaredField& field : declared->fields) {
-        const int index = seen_->GetFieldIndex(field.name);
+        const int index = tally_.fields()->GetFieldIndex(field.name);
         if (index >= 0) schema.columns[index].field_id = field.id;
       }
     }
@@ -183,7 +182,7 @@ class DatasetRead {
   std::size_t next_part_ = 0;
   std::shared_ptr<PartReader> current_;
   bool closed_ = false;
-  SchemaPtr seen_ = arrow::schema({});  // From the first batch on, only ordered steps touch these.
+  Tally tally_;  // From the first batch on, only ordered steps touch these.
   Description description_;
 };
 

@@ -9,6 +9,7 @@
 #include "fingerprint/words.h"
 #include "model/field.h"
 #include "source/part_reader.h"
+#include "source/tally.h"
 
 namespace pipewhy {
 namespace {
@@ -43,13 +44,13 @@ class FrameAsDeclared final : public DataFrame {
 
  private:
   struct Totals {
-    std::uint64_t records = 0;
+    Tally records;
     std::uint64_t bytes = 0;
   };
 
   /// Returns the version.
   std::string Observe(const Emit& emit) {
-    Totals totals;
+    Totals totals{Tally(limits_)};
     std::string lines;
     for (std::size_t i = 0; i < partitions_.size(); ++i) {
       Sha256 words;
@@ -57,7 +58,7 @@ class FrameAsDeclared final : public DataFrame {
       try {
         partitions_[i]->Read(1, InOrder([&](const Batch& read) {
                                const Batch batch = Conformed(read);
-                               Measure(*batch, totals, words);
+                               Measure(batch, totals, words);
                                if (batch->num_rows() > 0) emit(batch);
                              }),
                              ignored);
@@ -79,25 +80,20 @@ class FrameAsDeclared final : public DataFrame {
     return Conform(batch, fields_);
   }
 
-  void Measure(const arrow::RecordBatch& batch, Totals& totals, Sha256& hash) const {
-    const Limits& limits = declared_.limits;
-    limits.Check(Limit::kMaxRecords, totals.records += batch.num_rows(), "the number of records");
-    auto [words, offsets] = EncodeWords(batch, Profile::kStrict);
-    offsets.push_back(words.size());
-    const std::uint64_t most_words = limits[Limit::kBatchWords];
-    for (std::size_t i = 1; i < offsets.size(); ++i) {
-      if (offsets[i] - offsets[i - 1] > most_words)
-        throw limits.Exceeded(Limit::kBatchWords, "a single record");
+  void Measure(const Batch& batch, Totals& totals, Sha256& hash) const {
+    totals.records.Add(batch->num_rows(), nullptr);
+    for (const Batch& slice : SliceToLimits(batch, Profile::kStrict, limits_)) {
+      const auto words = EncodeWords(*slice, Profile::kStrict).words;
+      const std::string_view bytes = BytesOf(words.data(), words.size());
+      totals.bytes += bytes.size();
+      hash.Update(bytes);
     }
-    const std::string_view bytes = BytesOf(words.data(), words.size());
-    totals.bytes += bytes.size();
     if (totals.bytes > declared_.staging_bytes) {
       throw Error(
           Reason::kLimitExceeded,
           fmt::format("the size of its encoded records exceeds the limit staging_bytes = {}",
                       Grouped(declared_.staging_bytes)));
     }
-    hash.Update(bytes);
   }
 
   Declaration declared_;

@@ -6,11 +6,13 @@
 #include <algorithm>
 
 #include "model/field.h"
+#include "source/tally.h"
 
 namespace pipewhy {
 
 void DataFrame::Describe(std::string format, SchemaPtr fields, bool ordered, const Limits& limits) {
   fields_ = std::move(fields);
+  limits_ = limits;
   description_.reading.format = std::move(format);
   description_.schema = {.open = !fields_ || fields_->num_fields() == 0, .ordered = ordered};
   if (!fields_) return;
@@ -22,12 +24,11 @@ void DataFrame::Describe(std::string format, SchemaPtr fields, bool ordered, con
 Description ReadFrame(DataFrame& frame, const std::string& name, int threads,
                       const BatchProcessor& process) {
   Description description = frame.description();
-  SchemaPtr seen = arrow::schema({});
+  Tally tally(frame.limits());
   const auto count = [&](const Batch& batch) -> Step {
     Step step = process(batch);
     return {[&, rows = batch->num_rows(), own = batch->schema(), run = std::move(step.run)] {
-              description.records += rows;
-              if (!frame.fields()) seen = Union(seen, own);
+              tally.Add(rows, frame.fields() ? nullptr : own);
               run();
             },
             step.bytes};
@@ -35,10 +36,11 @@ Description ReadFrame(DataFrame& frame, const std::string& name, int threads,
   try {
     frame.Read(threads, count, description);
   } catch (...) {
-    const Error error = CurrentError().After(description.records);
+    const Error error = CurrentError().After(tally.records());
     throw name.empty() ? error : error.At(name);
   }
-  if (!frame.fields()) description.schema.columns = ColumnsOf(*seen);
+  description.records = tally.records();
+  if (!frame.fields()) description.schema.columns = ColumnsOf(*tally.fields());
   return description;
 }
 

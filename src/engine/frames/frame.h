@@ -14,10 +14,12 @@ class DataFrame {
 
   /// Those of every batch, or null if only a read tells.
   const SchemaPtr& fields() const { return fields_; }
+  const Limits& limits() const { return limits_; }
   /// What is known before a read.
   const Description& description() const { return description_; }
 
-  /// Reads every record, and adds what that taught it to `description`. ReadFrame counts them.
+  /// Reads every record, and adds what that taught it to `description`. ReadFrame counts them,
+  /// within the limits.
   virtual void Read(int threads, const BatchProcessor& process, Description& description) = 0;
   /// Read, for a caller that needs only these columns. Others may come too.
   virtual void ReadColumns(int threads, const ColumnNames& /*columns*/,
@@ -34,6 +36,7 @@ class DataFrame {
 
   SchemaPtr fields_;
   Description description_;
+  Limits limits_;
 };
 
 /// Errors start with `name`, unless it is empty.

@@ -6,6 +6,7 @@
 #include "engine/frames/partition_fields.h"
 #include "model/field.h"
 #include "pipewhy/version.h"
+#include "source/part_reader.h"
 
 namespace pipewhy {
 
@@ -65,11 +66,7 @@ void PartitionSet::Learn(std::size_t index, const Description& own, const std::s
   if (reading.format.empty()) reading.format = format;
   if (!fields_) fields_ = arrow::schema({});
   try {
-    if (!format.empty() && format != reading.format &&
-        !(format.starts_with("json") && reading.format.starts_with("json"))) {
-      throw Error(Reason::kAmbiguousInput,
-                  fmt::format("it is {}, but the first part is {}", format, reading.format));
-    }
+    if (!format.empty()) CheckPartKind(format, reading.format);
     const SchemaPtr theirs = UnpackFields(fields);
     fields_ = own.schema.open
                   ? Union(fields_, theirs)
