@@ -17,6 +17,10 @@ std::string Entry(const std::shared_ptr<const arrow::KeyValueMetadata>& metadata
   return index < 0 ? std::string() : metadata->value(index);
 }
 
+std::string ExtensionName(const arrow::Field& field) {
+  return Entry(field.metadata(), "ARROW:extension:name");
+}
+
 struct Range {
   std::optional<std::string> name;
   std::int64_t start = 0;
@@ -68,7 +72,7 @@ bool IsPandasType(std::string_view name) {
 }
 
 std::optional<PandasParameter> PandasParameterOf(const arrow::Field& field) {
-  const std::string type = Entry(field.metadata(), "ARROW:extension:name");
+  const std::string type = ExtensionName(field);
   if (!IsPandasType(type)) return std::nullopt;
   const std::string name = type == "pandas.period" ? "freq" : "closed";
   simdjson::dom::parser parser;
@@ -78,6 +82,11 @@ std::optional<PandasParameter> PandasParameterOf(const arrow::Field& field) {
     throw Error(Reason::kUnsupportedType, fmt::format("its type {} lacks '{}'", type, name));
   }
   return PandasParameter{name, std::string(value)};
+}
+
+bool IsOptionalMember(const arrow::Field& field) {
+  return field.type()->id() == arrow::Type::STRUCT && field.type()->num_fields() == 1 &&
+         ExtensionName(field) == kOptionalMember;
 }
 
 RangeIndex::RangeIndex(const arrow::Schema& schema, std::optional<std::int64_t> rows) {

@@ -23,6 +23,11 @@ bool IsPandasType(std::string_view name);
 /// None for any other field. Throws if it is such a field, and does not say.
 std::optional<PandasParameter> PandasParameterOf(const arrow::Field& field);
 
+/// The extension name under which the Python package hands over a key that only some dicts have:
+/// a struct around the value, which is null where the key is absent.
+inline constexpr std::string_view kOptionalMember = "pipewhy.optional";
+bool IsOptionalMember(const arrow::Field& field);
+
 /// A named RangeIndex, as the int64 column that it stands for.
 class RangeIndex {
  public:

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text.h"
+
 namespace pipewhy {
 
 template <typename Work>
@@ -9,7 +11,13 @@ auto PinnedFile::Named(Work work) const {
   try {
     return work();
   } catch (const Error& error) {
-    throw error.At(path_);
+    if (error.reason() != Reason::kByteLimitExceeded) throw error.At(path_);
+    // The caller knows the limit by the name of its argument.
+    throw Error(
+        error.reason(),
+        "the file's size exceeds the limit byte_limit = " + Grouped(limits_[Limit::kSourceBytes]),
+        "If the file is sound, raise byte_limit.")
+        .At(path_);
   }
 }
 

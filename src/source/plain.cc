@@ -12,15 +12,15 @@
 #include <arrow/extension_type.h>
 #include <arrow/record_batch.h>
 #include <arrow/scalar.h>
-#include <arrow/util/bitmap_ops.h>
 #include <fmt/core.h>
 
-#include <cstring>
 #include <set>
 
 #include "model/field.h"
 #include "model/value.h"
 #include "source/pandas_metadata.h"
+#include "source/plain_strings.h"
+#include "source/tensor.h"
 
 namespace pipewhy {
 namespace {
@@ -31,66 +31,6 @@ struct PlainColumn {
   FieldPtr field;
   ArrayPtr array;
 };
-
-std::shared_ptr<arrow::Buffer> Validity(const arrow::Array& array) {
-  if (array.null_count() == 0) return nullptr;
-  return Unwrap(arrow::internal::CopyBitmap(arrow::default_memory_pool(), array.null_bitmap_data(),
-                                            array.offset(), array.length()));
-}
-
-ArrayPtr Strings(const arrow::Array& like, const std::shared_ptr<arrow::DataType>& type,
-                 std::vector<std::int32_t> offsets, std::shared_ptr<arrow::Buffer> bytes) {
-  return arrow::MakeArray(arrow::ArrayData::Make(
-      type, like.length(),
-      {Validity(like), arrow::Buffer::FromVector(std::move(offsets)), std::move(bytes)},
-      like.null_count()));
-}
-
-void CheckTotal(std::int64_t bytes) {
-  if (bytes > INT32_MAX) throw Error(Reason::kLimitExceeded, "the strings are too long");
-}
-
-/// It shares the bytes.
-ArrayPtr FromLarge(const arrow::LargeBinaryArray& large,
-                   const std::shared_ptr<arrow::DataType>& type) {
-  std::vector<std::int32_t> offsets(large.length() + 1);
-  const std::int64_t total = large.total_values_length();
-  if (total == 0) return Strings(large, type, std::move(offsets), arrow::Buffer::FromString(""));
-  CheckTotal(total);
-  const std::int64_t* wide = large.raw_value_offsets();
-  for (std::size_t i = 0; i < offsets.size(); ++i)
-    offsets[i] = static_cast<std::int32_t>(wide[i] - wide[0]);
-  return Strings(large, type, std::move(offsets),
-                 arrow::SliceBuffer(large.value_data(), wide[0], total));
-}
-
-ArrayPtr FromViews(const arrow::BinaryViewArray& array,
-                   const std::shared_ptr<arrow::DataType>& type) {
-  constexpr int kInline = arrow::BinaryViewType::kInlineSize;
-  const auto* views = array.raw_values();
-  const std::uint8_t* valid = array.null_count() > 0 ? array.null_bitmap_data() : nullptr;
-  std::vector<std::int32_t> offsets(array.length() + 1);
-  std::int64_t total = 0;
-  for (std::int64_t row = 0; row < array.length(); ++row) {
-    if (valid == nullptr || arrow::bit_util::GetBit(valid, array.offset() + row))
-      total += views[row].size();
-    offsets[row + 1] = static_cast<std::int32_t>(total);
-  }
-  CheckTotal(total);
-  // With room at the end, so that a short string is one copy of a fixed size.
-  const std::shared_ptr<arrow::Buffer> bytes = Unwrap(arrow::AllocateBuffer(total + kInline));
-  std::uint8_t* out = bytes->mutable_data();
-  const auto* buffers = array.data()->buffers.data() + 2;
-  for (std::int64_t row = 0; row < array.length(); ++row) {
-    if (const std::int32_t size = offsets[row + 1] - offsets[row]; size <= kInline) {
-      std::memcpy(out + offsets[row], views[row].inline_data(), kInline);
-    } else {
-      const auto& place = views[row].ref;
-      std::memcpy(out + offsets[row], buffers[place.buffer_index]->data() + place.offset, size);
-    }
-  }
-  return Strings(array, type, std::move(offsets), arrow::SliceBuffer(bytes, 0, total));
-}
 
 class Plainer {
  public:
@@ -103,6 +43,7 @@ class Plainer {
 
   /// An extension type that Arrow does not know comes as its storage, and its field's metadata.
   PlainColumn Of(const ArrayPtr& array, const arrow::Field& field) const {
+    if (IsOptionalMember(field)) return Optional(static_cast<const arrow::StructArray&>(*array));
     const auto parameter = PandasParameterOf(field);
     return parameter ? WithParameter(Of(array), *parameter) : Of(array);
   }
@@ -172,8 +113,6 @@ class Plainer {
     return Named(*cast);
   }
 
-  /// Arrow's cast would take time and room for all the rows before a slice, and refuse a slice that
-  /// lies beyond 2 GiB.
   PlainColumn Narrowed(const ArrayPtr& array, const std::shared_ptr<arrow::DataType>& type) const {
     if (array->type_id() == Type::LARGE_STRING || array->type_id() == Type::LARGE_BINARY)
       return Named(FromLarge(static_cast<const arrow::LargeBinaryArray&>(*array), type));
@@ -193,8 +132,9 @@ class Plainer {
   }
 
   PlainColumn Extension(const arrow::ExtensionArray& array) const {
-    PlainColumn storage = Of(array.storage());
     const std::string name = array.extension_type()->extension_name();
+    if (name == "arrow.fixed_shape_tensor") return Of(TensorsAsLists(array));
+    PlainColumn storage = Of(array.storage());
     if (name == "arrow.bool8") return Cast(storage.array, arrow::boolean());
     if (name != "arrow.uuid") return storage;
     const auto& bytes = static_cast<const arrow::BinaryArray&>(*storage.array);
@@ -203,6 +143,14 @@ class Plainer {
       Check(bytes.IsNull(row) ? texts.AppendNull() : texts.Append(UuidText(bytes.GetView(row))));
     }
     return {UuidField(name_), Unwrap(texts.Finish())};
+  }
+
+  PlainColumn Optional(const arrow::StructArray& wrapper) const {
+    const PlainColumn value = Child(name_).Of(wrapper.field(0), *wrapper.type()->field(0));
+    const FieldPtr field = OptionalField(value.field);
+    return {field, std::make_shared<arrow::StructArray>(field->type(), wrapper.length(),
+                                                        arrow::ArrayVector{value.array},
+                                                        Validity(wrapper))};
   }
 
   /// A period becomes {ordinal, freq}, and an interval {left, right, closed}.

@@ -12,8 +12,9 @@ namespace pipewhy::npy {
 
 Layout::Layout(const Header& header, const std::vector<std::int64_t>& strides, const Limits& limits)
     : dtype_(header.dtype),
-      is_record_vector_(dtype_.kind == Dtype::kStruct && header.shape.size() <= 1),
-      rows_(header.shape.empty() ? 1 : header.shape[0]) {
+      is_record_vector_(dtype_.kind == Dtype::kStruct && header.shape.size() == 1),
+      rows_(header.shape.empty() ? 1 : header.shape[0]),
+      names_{header.shape.empty() ? "scalar" : "value"} {
   for (std::size_t axis = 1; axis < header.shape.size(); ++axis)
     AddAxis(header.shape[axis], strides.at(axis), axis == 1, limits);
   row_bytes_ = Product(dtype_.size, names_.size());

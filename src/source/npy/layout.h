@@ -32,7 +32,7 @@ class Layout {
   bool is_record_vector_;
   std::uint64_t rows_;
   std::uint64_t row_bytes_ = 0;
-  std::vector<std::string> names_{"value"};  // Or the indices along the other axes, such as "2,0".
+  std::vector<std::string> names_;  // With more axes than one, the indices, such as "2,0".
   std::vector<std::int64_t> starts_{0};
 };
 
