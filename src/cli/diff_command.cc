@@ -2,6 +2,7 @@
 
 #include "cli/invocation.h"
 #include "engine/diff.h"
+#include "report/html.h"
 #include "report/json.h"
 #include "report/rows.h"
 #include "report/text.h"
@@ -18,7 +19,8 @@ DiffRequest MakeRequest(const Invocation& call, const Workspace& workspace) {
   DiffOptions& options = request.options;
   options.samples = spreadsheet ? 0 : arguments.limit.value_or(options.samples);
   options.findings &= !spreadsheet;
-  options.suggest_key = arguments.format == ReportFormat::kText;
+  if (arguments.format == ReportFormat::kHtml) options.Illustrate(arguments.limit);
+  options.suggest_key = arguments.format == ReportFormat::kText || options.illustrated;
   options.keep_rows = spreadsheet || !arguments.rows_to.empty();
   for (const int side : kBothSides) {
     auto& reading = request.read_options[side] = arguments.read_options;
@@ -62,7 +64,9 @@ ExitStatus RunDiff(Invocation& call) {
   } else if (rows_file && result.verdict != Verdict::kUnknown) {
     call.Note(rows_to + " was not written, because the rows that differ are not known");
   }
-  if (arguments.format != ReportFormat::kCsv) {
+  if (arguments.format == ReportFormat::kHtml) {
+    call.output().Write(ToHtml(result));
+  } else if (arguments.format != ReportFormat::kCsv) {
     call.Print(result);
   } else if (rows) {
     WriteSpreadsheet(*rows, arguments.limit.value_or(kUnlimited), !arguments.no_values,

@@ -5,7 +5,13 @@
 #include "engine/diff.h"
 #include "engine/incidents.h"
 #include "engine/lineage.h"
-#include "report/graphs.h"
+#include "report/csv.h"
+#include "report/diagrams.h"
+#include "report/html.h"
+#include "report/json.h"
+#include "report/markdown.h"
+#include "report/text.h"
+#include "report/wording/incidents.h"
 
 namespace pipewhy {
 namespace {
@@ -57,16 +63,25 @@ ExitStatus RunLineage(Invocation& call) {
 ExitStatus RunInvestigation(Invocation& call) {
   const Arguments& arguments = call.arguments();
   const Workspace workspace = call.Open();
-  const Investigation result =
-      Investigate(workspace, {arguments.refs, call.Operand(0), call.options()});
-  const std::uint64_t limit = arguments.limit.value_or(10);
-  if (arguments.format <= ReportFormat::kJson) {
-    call.Print(result, limit);
-  } else if (arguments.format == ReportFormat::kCsv) {
-    WriteCsvFiles(call, workspace, result);
-  } else {
-    call.output().Write(arguments.format == ReportFormat::kDot ? ToDot(result)
-                                                               : ToMarkdown(result, limit));
+  DiffOptions options = call.options();
+  if (arguments.format == ReportFormat::kHtml) options.Illustrate();
+  const Investigation result = Investigate(workspace, {arguments.refs, call.Operand(0), options});
+  const std::uint64_t limit = arguments.limit.value_or(kDefaultIncidents);
+  switch (arguments.format) {
+    case ReportFormat::kCsv:
+      WriteCsvFiles(call, workspace, result);
+      break;
+    case ReportFormat::kDot:
+      call.output().Write(ToDot(result));
+      break;
+    case ReportFormat::kHtml:
+      call.output().Write(ToHtml(result, limit));
+      break;
+    case ReportFormat::kMarkdown:
+      call.output().Write(ToMarkdown(result, limit));
+      break;
+    default:
+      call.Print(result, limit);
   }
   if (!result.conclusive) return kUnknown;
   return result.incidents.empty() ? kDone : kDifference;
@@ -76,14 +91,22 @@ ExitStatus RunCheck(Invocation& call) {
   const Arguments& arguments = call.arguments();
   DiffOptions options = call.options();
   options.samples = arguments.limit.value_or(options.samples);
+  if (arguments.format == ReportFormat::kHtml) options.Illustrate(arguments.limit);
   const CheckResult result =
       Check(call.Open(),
             {arguments.operands, arguments.ref.value_or("latest"), arguments.allowed, options});
-  if (arguments.format <= ReportFormat::kJson) {
-    call.Print(result);
-  } else {
-    call.output().Write(arguments.format == ReportFormat::kCsv ? ToCsv(result)
-                                                               : ToMarkdown(result));
+  switch (arguments.format) {
+    case ReportFormat::kCsv:
+      call.output().Write(ToCsv(result));
+      break;
+    case ReportFormat::kHtml:
+      call.output().Write(ToHtml(result));
+      break;
+    case ReportFormat::kMarkdown:
+      call.output().Write(ToMarkdown(result));
+      break;
+    default:
+      call.Print(result);
   }
   if (result.status() == CheckStatus::kUnknown) return kUnknown;
   return result.status() == CheckStatus::kFailed ? kDifference : kDone;

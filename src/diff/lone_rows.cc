@@ -73,7 +73,7 @@ SampleRow LoneRows::Sample(Change change, const Piece& piece, std::size_t row,
 std::vector<SampleRow> LoneRows::Samples(const DiffOptions& options) const {
   std::vector<SampleRow> samples;
   for (std::size_t kind = 0; kind < pieces_.size(); ++kind) {
-    std::uint64_t room = options.samples;
+    std::uint64_t room = options.SamplesFor(columns_.size());
     for (auto index = pieces_[kind].begin(); index != pieces_[kind].end() && room > 0; ++index) {
       const Piece piece = spool_.Get(*index);
       for (std::size_t row = 0; row < piece.positions.size() && room > 0; ++row, --room)

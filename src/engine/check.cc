@@ -7,9 +7,11 @@
 #include "base/lists.h"
 #include "base/text.h"
 #include "diff/join.h"
+#include "engine/lineage.h"
 #include "engine/moment.h"
 #include "engine/tables.h"
 #include "explain/explain.h"
+#include "incident/investigate.h"
 #include "incident/nature.h"
 
 namespace pipewhy {
@@ -126,6 +128,30 @@ void Scrutinize(const Sides<Operand>& operands, const DiffOptions& options, Sour
   }
 }
 
+/// Lineage has no say in a check, so where there is none, or it is unreadable, there is no trace.
+std::optional<Investigation> TraceOrigins(const Workspace& workspace, const CheckResult& checked) {
+  LineageGraph graph;
+  try {
+    graph = SourceLineage(workspace);
+  } catch (const Error& error) {
+    if (!error.LeavesUnknown()) throw;
+  }
+  if (std::ranges::all_of(graph, [](const auto& node) { return node.second.inputs.empty(); }))
+    return std::nullopt;
+  const auto unchecked = std::make_shared<const DiffResult>(
+      DiffResult{.unknowns = {{Reason::kNotCaptured, "it is not among the sources checked"}}});
+  Investigation result{.refs = {checked.against, "now"}};
+  for (const SourceCheck& check : checked.sources) {
+    DatasetState& state = result.datasets[check.source];
+    state.diff = std::make_shared<const DiffResult>(check.diff);
+    state.lineage = graph.at(check.source);
+    for (const LineageInput& input : state.lineage.inputs)
+      result.datasets.try_emplace(input.from, DatasetState{.diff = unchecked});
+  }
+  Investigate(result, [](const auto& /*dataset*/, const auto& /*columns*/) { return false; });
+  return result;
+}
+
 }  // namespace
 
 CheckResult Check(const Workspace& workspace, const CheckRequest& request) {
@@ -154,6 +180,7 @@ CheckResult Check(const Workspace& workspace, const CheckRequest& request) {
     // A gate overlooks what the configuration says now, and not what a baseline once did.
     options.criteria.profile = options.criteria.profile.value_or(Profile::kStrict);
     options.criteria.inherit_columns = false;
+    options.ShareAmong(names.size());
     SourceCheck& check =
         result.sources.emplace_back(SourceCheck{.source = name, .allowed = source.allowed});
     AddMissing(check.allowed, request.allowed);
@@ -161,6 +188,7 @@ CheckResult Check(const Workspace& workspace, const CheckRequest& request) {
     Scrutinize(operands, options, check);
     check.status = StatusUnder(check.diff, check.allowed);
   }
+  if (request.options.illustrated) result.origins = TraceOrigins(workspace, result);
   return result;
 }
 

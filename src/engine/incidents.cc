@@ -39,7 +39,9 @@ class Investigator {
   }
 
   DiffOptions OptionsFor(const std::string& name) const {
-    return workspace_.OptionsFor(name, request_.options);
+    DiffOptions options = workspace_.OptionsFor(name, request_.options);
+    options.ShareAmong(result_.datasets.size());
+    return options;
   }
 
   /// Takes each dataset's lineage, and settles every comparison that manifests alone can.

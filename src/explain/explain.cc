@@ -1,10 +1,10 @@
 #include "explain/explain.h"
 
-#include <arrow/record_batch.h>
-
 #include "diff/masking.h"
 #include "explain/census.h"
+#include "explain/distributions.h"
 #include "explain/findings.h"
+#include "explain/scan.h"
 #include "explain/search.h"
 #include "explain/totals.h"
 
@@ -13,29 +13,6 @@ namespace explain {
 namespace {
 
 constexpr std::uint64_t kBackgroundRows = 8192;
-
-/// Does what it can with some rows on any thread, before their positions are known, and returns
-/// the rest of its work.
-using Visit = std::function<std::function<void()>(const Rows&)>;
-
-/// Reads these columns of every row of one side.
-void Scan(const Scene& scene, Table& table, int side, const std::set<FieldId>& columns,
-          const Visit& visit) {
-  std::vector<std::string> names;
-  names.reserve(columns.size());
-  for (const FieldId column : columns) names.push_back(scene.fields[column].column_names[side]);
-  const Count size = side == 0 ? scene.result.rows.older : scene.result.rows.newer;
-  std::uint64_t next = 0;
-  table.Scan(size.value_or(0), names, [&](const Batch& batch) {
-    const auto rows = std::make_shared<Rows>(
-        scene.fields, side, Piece{batch, std::vector<std::uint64_t>(batch->num_rows())});
-    return Step{[&next, rows, rest = visit(*rows)] {
-                  rows->NumberFrom(std::exchange(next, next + rows->size()));
-                  rest();
-                },
-                BytesIn(*batch) + rows->size() * names.size() * sizeof(Scalar)};
-  });
-}
 
 /// Checks the candidates against every row and sums the columns, in one read of the old side.
 void CountAll(const Scene& scene, const Sides<Operand>& operands, std::vector<Subject>& subjects,
@@ -50,22 +27,15 @@ void CountAll(const Scene& scene, const Sides<Operand>& operands, std::vector<Su
   }
   if (censuses.empty() && summed.empty()) return;
 
-  const auto count = [&](const Rows& rows) {
+  Scan(scene, operands, 0, columns, [&](const Rows& rows) {
     for (const Census& census : censuses) census.Prepare(rows);
     return [&, add = totals.AddAll(rows, 0)] {
       add();
       for (Census& census : censuses) census.Add(rows, 0);
     };
-  };
-  if (scene.background.sample.positions.size() == scene.result.rows.older) {
-    const Rows rows(scene.fields, 0, scene.background.sample);
-    count(rows)();
-  } else {
-    Scan(scene, *operands.older.table, 0, columns, count);
-  }
+  });
   if (scene.result.within_tolerance.value_or(0) > 0 && !summed.empty())
-    Scan(scene, *operands.newer.table, 1, summed,
-         [&](const Rows& rows) { return totals.AddAll(rows, 1); });
+    Scan(scene, operands, 1, summed, [&](const Rows& rows) { return totals.AddAll(rows, 1); });
   scene.rows.ForEach([&](const RowBlock& block) {
     totals.AddDiffering(block);
     if (!block.rows.newer) return;
@@ -74,12 +44,7 @@ void CountAll(const Scene& scene, const Sides<Operand>& operands, std::vector<Su
   });
 }
 
-void Explain(const Sides<Operand>& operands, const DiffOptions& options, Comparison& comparison) {
-  DiffResult& result = comparison.result;
-  const Background& background = BackgroundOf(*comparison.rows);
-  Fields fields(comparison.rows->columns(), background.profiles, options.show_values);
-  const Scene scene{result, *comparison.rows,     background,
-                    fields, options.memory_limit, options.show_values};
+void AddFindings(const Scene& scene, const Sides<Operand>& operands, DiffResult& result) {
   Subjects subjects = FindSubjects(scene);
   if (subjects.list.empty()) return;
   SearchConditions(scene, subjects.list);
@@ -96,13 +61,24 @@ void Explain(const Sides<Operand>& operands, const DiffOptions& options, Compari
   }
 }
 
+void Explain(const Sides<Operand>& operands, const DiffOptions& options, Comparison& comparison) {
+  DiffResult& result = comparison.result;
+  const Background& background = BackgroundOf(*comparison.rows);
+  Fields fields(comparison.rows->columns(), background.profiles, options.show_values);
+  const Scene scene{result, *comparison.rows,     background,
+                    fields, options.memory_limit, options.show_values};
+  if (options.findings) AddFindings(scene, operands, result);
+  if (options.illustrated && options.show_values)
+    result.distributions = MeasureDistributions(scene, operands);
+}
+
 std::string Excuse(const Problem& problem) { return "There are no findings: " + problem.detail; }
 
 }  // namespace
 }  // namespace explain
 
 Comparison CompareAndExplain(const Sides<Operand>& operands, const DiffOptions& options) {
-  if (!options.findings || !operands.older.table || !operands.newer.table)
+  if ((!options.findings && !options.illustrated) || !operands.older.table || !operands.newer.table)
     return Compare(operands, options);
   DiffOptions thorough = options;
   thorough.keep_rows = true;

@@ -4,7 +4,8 @@
 
 namespace pipewhy {
 
-/// Compare, with the findings in its result if both sides have values and the options ask for them.
+/// Compare, with the findings and distributions that the options ask for, if both sides have
+/// values.
 Comparison CompareAndExplain(const Sides<Operand>& operands, const DiffOptions& options);
 
 }  // namespace pipewhy

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <cstdlib>
 
 #include "base/text.h"
 #include "explain/rule.h"
@@ -21,8 +20,7 @@ RowSet SelectOnScale(const Predicate& test, const Rows& rows) {
     const bool wide = scalar.kind == Scalar::Kind::kWideNumber;
     if ((wide ? Scalar::Kind::kNumber : scalar.kind) != test.scale) return false;
     if (test.op == Op::kDay) return static_cast<long double>(scalar.Day()) == test.low;
-    const long double rank =
-        wide ? std::strtold(ToText(rows.ValueAt(test.field, row)).c_str(), nullptr) : scalar.Rank();
+    const long double rank = wide ? RankOf(rows.ValueAt(test.field, row)) : scalar.Rank();
     return (test.op == Op::kAtMost || rank >= test.low) &&
            (test.op == Op::kAtLeast || rank <= test.high);
   });

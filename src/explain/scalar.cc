@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cmath>
+#include <cstdlib>
 #include <cstring>
 
 #include "model/cell.h"
@@ -170,6 +171,11 @@ Scalar ScalarOf(const Value& value) {
     return FromTemporal({value.kind, value.whole, value.nanos});
   const auto number = NumberText(value);
   return number ? FromText(*number) : Scalar{.kind = Kind::kOther};
+}
+
+long double RankOf(const Value& value) {
+  const Scalar scalar = ScalarOf(value);
+  return scalar.has_rank() ? scalar.Rank() : std::strtold(ToText(value).c_str(), nullptr);
 }
 
 std::vector<Scalar> ReadScalars(const arrow::Field& field, const ArrayPtr& array) {

@@ -36,6 +36,9 @@ struct Scalar {
 
 Scalar ScalarOf(const Value& value);
 
+/// The rank of a number or a time. That of a wide number is the nearest that there is.
+long double RankOf(const Value& value);
+
 /// ScalarOf each cell, without making values of the usual types.
 std::vector<Scalar> ReadScalars(const arrow::Field& field, const ArrayPtr& array);
 

@@ -1,7 +1,5 @@
 #include "explain/search.h"
 
-#include <arrow/type.h>
-
 #include <cmath>
 #include <set>
 
@@ -291,13 +289,6 @@ void SearchFor(const Scene& scene, Subject& subject, Piece piece, const SortedRo
   Searcher(subject, contrast, std::move(fields)).Run();
 }
 
-bool IsMasked(const Scene& scene, const Field& field) {
-  return std::ranges::any_of(kBothSides, [&](int side) {
-    const FieldPtr column = scene.rows.schemas()[side]->GetFieldByName(field.column_names[side]);
-    return column && EncodingOf(*column) == Encoding::kMasked;
-  });
-}
-
 }  // namespace
 
 void SearchConditions(const Scene& scene, std::vector<Subject>& subjects) {
@@ -316,7 +307,7 @@ void SearchConditions(const Scene& scene, std::vector<Subject>& subjects) {
   if (chosen.empty()) return;
   const SortedRows table(Rows(scene.fields, 0, scene.background.sample));
   std::vector<FieldId> fields = TestableFields(scene.fields, table.rows());
-  std::erase_if(fields, [&](FieldId field) { return IsMasked(scene, scene.fields[field]); });
+  std::erase_if(fields, [&](FieldId field) { return scene.IsMasked(field); });
   std::vector<Piece> examples = CollectExamples(scene, chosen, fields);
   for (std::size_t i = 0; i < chosen.size(); ++i) {
     CheckInterrupt();

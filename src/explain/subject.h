@@ -59,6 +59,8 @@ struct Scene {
   Fields& fields;
   std::uint64_t memory_bytes = 0;
   bool show_values = true;
+
+  bool IsMasked(FieldId field) const;
 };
 
 }  // namespace pipewhy::explain

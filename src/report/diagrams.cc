@@ -5,7 +5,9 @@
 #include "base/base64.h"
 #include "base/text.h"
 #include "base/unicode.h"
-#include "report/graphs.h"
+#include "report/diagrams.h"
+#include "report/json.h"
+#include "report/wording/incidents.h"
 
 namespace pipewhy {
 namespace {

@@ -7,16 +7,27 @@
 #include <vector>
 
 #include "model/diff_result.h"
+#include "model/investigation.h"
 #include "model/results.h"
+#include "model/upkeep.h"
 
 namespace pipewhy {
 
 std::string ToJson(const DiffResult& result);
+std::string ToJson(const CheckResult& result);
+std::string ToJson(const Investigation& investigation);
+std::string ToJson(const LineageView& view);
+std::string ToJson(const ImportResult& result);
+
+std::string ToJson(const InitResult& result);
 std::string ToJson(const ScanResult& result);
 std::string ToJson(const History& history);
 std::string ToJson(const HistoryEntry& entry);
 std::string ToJson(const std::vector<TagListing>& tags);
-std::string ToJson(const InitResult& result);
+std::string ToJson(const VerifyResult& result);
+std::string ToJson(const PruneResult& result);
+std::string ToJson(const ExportResult& result);
+
 std::string ToJson(const Problem& error);
 
 }  // namespace pipewhy

@@ -4,7 +4,10 @@
 
 #include "base/text.h"
 #include "base/unicode.h"
-#include "report/graphs.h"
+#include "report/markdown.h"
+#include "report/text.h"
+#include "report/wording/diff.h"
+#include "report/wording/incidents.h"
 
 namespace pipewhy {
 namespace {
@@ -39,9 +42,8 @@ std::string ToMarkdown(const Investigation& investigation, std::uint64_t limit) 
   for (std::size_t i = 0; i < std::min<std::size_t>(investigation.incidents.size(), limit); ++i) {
     const Incident& incident = investigation.incidents[i];
     const DatasetState& state = investigation.datasets.at(incident.origin);
-    text += fmt::format("| {} | {} | {} | {} |\n", Cell(incident.origin),
-                        state.suspect ? "suspect" : Name(state.status), Cell(Brief(*state.diff)),
-                        Cell(Listed(incident.affected, 5)));
+    text += fmt::format("| {} | {} | {} | {} |\n", Cell(incident.origin), StatusWord(state).text,
+                        Cell(Brief(*state.diff)), Cell(Listed(incident.affected, 5)));
   }
   Page page({});
   Write(investigation, page, limit);
@@ -50,11 +52,10 @@ std::string ToMarkdown(const Investigation& investigation, std::uint64_t limit) 
 }
 
 std::string ToMarkdown(const CheckResult& result) {
-  constexpr std::array kOutcomes{"passed", "passed", "failed", "could not tell"};
   std::string text = fmt::format(
       "### PipeWhy check: {}\n\nAgainst {}.\n\n| Source | Status | What changed |\n| --- | --- | "
       "--- |\n",
-      kOutcomes.at(static_cast<std::size_t>(result.status())), Code(result.against));
+      Outcome(result).text, Code(result.against));
   for (const SourceCheck& check : result.sources) {
     text += fmt::format("| {} | {} | {} |\n", Cell(check.source), Name(check.status),
                         Cell(Brief(check.diff)));

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "model/cell.h"
+#include "report/csv_field.h"
 
 namespace pipewhy {
 namespace {
@@ -32,12 +33,12 @@ void WriteLines(const RetainedRecords& records, std::string_view start, std::str
 
 void WriteCsv(const RetainedRecords& records, const File& file) {
   auto names = records.schema->field_names();
-  for (auto& name : names) name = CsvField(name, false);
+  for (auto& name : names) name = ExactField(name);
   if (!names.empty()) file.Write(Join(names, ",") + '\n');
   WriteLines(records, "", "\n", file,
              [](std::size_t column, const Value& value, bool /*first*/, std::string& text) {
                if (column > 0) text += ',';
-               if (!value.missing()) text += CsvField(ToText(value), false);
+               if (!value.missing()) text += ExactField(ToText(value));
              });
 }
 

@@ -8,7 +8,7 @@
 
 #include "base/text.h"
 #include "model/cell.h"
-#include "model/number.h"
+#include "report/csv_field.h"
 
 namespace pipewhy {
 namespace {
@@ -30,7 +30,7 @@ std::string Position(const RowBlock& block, int side, std::size_t row, const cha
 }
 
 struct CsvStyle {
-  bool neutralise = false;
+  std::string (*field)(std::string_view) = ExactField;
   bool show_values = true;
   std::uint64_t limit = UINT64_MAX;
 };
@@ -43,7 +43,7 @@ void WriteCsv(const DifferingRows& rows, const CsvStyle& style, const File& file
       const auto& name = rows.columns()[i].names[side];
       if (!name) continue;
       layout.emplace_back(i, side);
-      text += ',' + CsvField(SideHeading(side, *name), style.neutralise);
+      text += ',' + style.field(SideHeading(side, *name));
     }
   }
   file.Write(text + '\n');
@@ -57,11 +57,11 @@ void WriteCsv(const DifferingRows& rows, const CsvStyle& style, const File& file
       text += fmt::format("{},{},{},", Name(block.change), Position(block, 0, row, ""),
                           Position(block, 1, row, ""));
       if (block.change == Change::kChanged)
-        text += CsvField(Join(ChangedNames(rows, block, row)), style.neutralise);
+        text += style.field(Join(ChangedNames(rows, block, row)));
       for (const auto& [column, side] : layout) {
         const auto& reader = readers[side][column];
         const Value value = reader ? (*reader)[static_cast<std::int64_t>(row)] : Value();
-        text += ',' + (value.missing() ? "" : CsvField(ToText(value), style.neutralise));
+        text += ',' + (value.missing() ? "" : style.field(ToText(value)));
       }
       text += '\n';
     }
@@ -104,23 +104,7 @@ void WriteJsonLines(const DifferingRows& rows, const File& file) {
   });
 }
 
-bool StartsFormula(std::string_view text) {
-  if (text.starts_with('\t') || text.starts_with('\r') || text.starts_with('\n')) return true;
-  const std::string_view start = Trim(text);
-  for (const std::string_view sign : {"=", "+", "-", "@", "＝", "＋", "－", "＠"}) {
-    if (start.starts_with(sign)) return !ParseNumber(text);
-  }
-  return false;
-}
-
 }  // namespace
-
-std::string CsvField(std::string_view text, bool neutralise) {
-  std::string safe = (neutralise && StartsFormula(text) ? "'" : "") + std::string(text);
-  // An empty text is quoted to tell it from null, and ';' because some spreadsheets split on it.
-  if (!safe.empty() && safe.find_first_of(",;\t\"\r\n") == std::string::npos) return safe;
-  return '"' + Join(Split(safe, '"'), "\"\"") + '"';
-}
 
 std::vector<std::string> ChangedNames(const DifferingRows& rows, const RowBlock& block,
                                       std::size_t row) {
@@ -151,7 +135,7 @@ void WriteRows(const DifferingRows& rows, RowFormat format, const File& file) {
 
 void WriteSpreadsheet(const DifferingRows& rows, std::uint64_t limit, bool show_values,
                       const File& file) {
-  WriteCsv(rows, {true, show_values, limit}, file);
+  WriteCsv(rows, {SpreadsheetField, show_values, limit}, file);
 }
 
 }  // namespace pipewhy

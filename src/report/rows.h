@@ -25,9 +25,6 @@ void WriteSpreadsheet(const DifferingRows& rows, std::uint64_t limit, bool show_
 
 void WriteParquetRows(const DifferingRows& rows, const File& file);
 
-/// One CSV field. A spreadsheet shows the neutralised form as text, and runs nothing.
-std::string CsvField(std::string_view text, bool neutralise);
-
 /// The names of the columns that changed in a row of a block.
 std::vector<std::string> ChangedNames(const DifferingRows& rows, const RowBlock& block,
                                       std::size_t row);

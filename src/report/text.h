@@ -1,26 +1,35 @@
 #pragma once
 
-#include <string>
+// Reports for a terminal.
+
+#include <cstdint>
 #include <vector>
 
 #include "model/diff_result.h"
+#include "model/investigation.h"
 #include "model/results.h"
+#include "model/upkeep.h"
 #include "report/page.h"
 
 namespace pipewhy {
 
+inline constexpr std::uint64_t kDefaultIncidents = 10;
+
 void Write(const DiffResult& result, Page& page);
+/// Writes nothing if all is well.
+void Write(const CheckResult& result, Page& page);
+/// Shows the first `limit` incidents in full.
+void Write(const Investigation& investigation, Page& page, std::uint64_t limit = kDefaultIncidents);
+void Write(const LineageView& view, Page& page);
+void Write(const ImportResult& result, Page& page);
+
+void Write(const InitResult& result, Page& page);
 void Write(const ScanResult& result, Page& page);
 void Write(const History& history, Page& page);
 void Write(const HistoryEntry& entry, Page& page);
 void Write(const std::vector<TagListing>& tags, Page& page);
-void Write(const InitResult& result, Page& page);
-
-/// Such as "csv, delimiter ';', windows-1252".
-std::string Summary(const Reading& reading);
-/// Such as "512 bytes" or "1.5 MiB".
-std::string SizeText(std::uint64_t bytes);
-/// A time of capture, to the second.
-std::string TimeText(const std::string& captured_at);
+void Write(const VerifyResult& result, Page& page);
+void Write(const PruneResult& result, Page& page);
+void Write(const ExportResult& result, Page& page);
 
 }  // namespace pipewhy

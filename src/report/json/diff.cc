@@ -1,6 +1,6 @@
 #include "base/json_codec.h"
 #include "report/json.h"
-#include "report/json_parts.h"
+#include "report/json/parts.h"
 
 namespace pipewhy {
 namespace {

@@ -1,13 +1,15 @@
+#include "report/csv.h"
 #include "base/text.h"
-#include "report/graphs.h"
-#include "report/rows.h"
+#include "report/csv_field.h"
+#include "report/wording/diff.h"
+#include "report/wording/incidents.h"
 
 namespace pipewhy {
 namespace {
 
 std::string Row(std::vector<std::string> cells) {
   for (auto& cell : cells) {
-    if (!cell.empty()) cell = CsvField(cell, true);
+    if (!cell.empty()) cell = SpreadsheetField(cell);
   }
   return Join(cells, ",") + '\n';
 }

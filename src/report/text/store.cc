@@ -1,11 +1,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "base/sha256.h"
 #include "base/text.h"
 #include "report/text.h"
+#include "report/text/units.h"
+#include "report/wording/diff.h"
 
 namespace pipewhy {
 namespace {
@@ -72,38 +73,6 @@ void WriteTrace(const Trace& trace, Page& page) {
 }
 
 }  // namespace
-
-std::string SizeText(std::uint64_t bytes) {
-  if (bytes < 1024) return Counted(bytes, "byte");
-  constexpr std::array kUnits{"KiB", "MiB", "GiB", "TiB"};
-  double size = static_cast<double>(bytes) / 1024;
-  std::size_t unit = 0;
-  for (; size >= 1024 && unit + 1 < kUnits.size(); ++unit) size /= 1024;
-  return fmt::format("{:.{}f} {}", size, size < 100 ? 1 : 0, kUnits.at(unit));
-}
-
-std::string TimeText(const std::string& captured_at) {
-  std::string time = captured_at.substr(0, 19);
-  if (time.size() > 10) time[10] = ' ';
-  return time;
-}
-
-std::string Summary(const Reading& reading) {
-  std::vector<std::string> parts{reading.format};
-  for (const auto& [name, value] : reading.details) {
-    if (name == "delimiter") {
-      parts.push_back(value.size() == 1 ? fmt::format("delimiter '{}'", value)
-                                        : "delimiter " + value);
-    } else if (name == "commit") {
-      parts.push_back("commit " + value.substr(0, 12));
-    } else if (name == "parts") {
-      parts.push_back(Counted(ParseCount(value).value_or(0), "part"));
-    } else {
-      parts.push_back(name == "codec" ? "codec " + value : value);
-    }
-  }
-  return Join(parts);
-}
 
 void Write(const ScanResult& result, Page& page) {
   page.Line({{fmt::format("Scan {}", result.number), Tone::kBold},

@@ -1,4 +1,4 @@
-#include "report/cells.h"
+#include "report/wording/cells.h"
 
 #include <fmt/core.h>
 
@@ -42,6 +42,11 @@ Sides<Span> ShownApart(const Value& older, const Value& newer) {
     b += fmt::format(" ({})", KindName(newer));
     return shown;
   }
+  if (Printable(a) == Printable(b)) {
+    const bool older_spells_it = std::ranges::count(a, '\\') > std::ranges::count(b, '\\');
+    (older_spells_it ? a : b) += " (with a real backslash)";
+    return shown;
+  }
   const bool composed_apart = Nfc(a) == Nfc(b);
   const Sides<bool> composed{a == Nfc(a), b == Nfc(b)};
   std::size_t start = std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin();
@@ -54,6 +59,10 @@ Sides<Span> ShownApart(const Value& older, const Value& newer) {
     if (composed_apart && !composed[side]) shown[side].text += " (decomposed)";
   }
   return shown;
+}
+
+Span Clipped(const Span& span, std::size_t width) {
+  return {Ellipsize(Printable(span.text), width), span.tone};
 }
 
 std::string Shown(const Cells& cells) {

@@ -1,6 +1,7 @@
+#include "report/wording/incidents.h"
 #include "base/json_codec.h"
-#include "report/graphs.h"
-#include "report/json_parts.h"
+#include "report/json.h"
+#include "report/json/parts.h"
 
 namespace pipewhy {
 namespace {

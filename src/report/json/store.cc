@@ -2,8 +2,7 @@
 
 #include "base/json_codec.h"
 #include "base/sha256.h"
-#include "report/json_parts.h"
-#include "report/upkeep.h"
+#include "report/json/parts.h"
 
 namespace pipewhy {
 namespace {

@@ -14,6 +14,9 @@ Span Shown(const Value& value, Tone tone = Tone::kPlain);
 /// those that look alike give their kind or their code points.
 Sides<Span> ShownApart(const Value& older, const Value& newer);
 
+/// Printable, and cut to that width.
+Span Clipped(const Span& span, std::size_t width);
+
 /// "id=7, region=EU".
 std::string Shown(const Cells& cells);
 

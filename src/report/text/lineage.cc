@@ -4,7 +4,8 @@
 
 #include "base/lists.h"
 #include "base/text.h"
-#include "report/graphs.h"
+#include "report/text.h"
+#include "report/wording/incidents.h"
 
 namespace pipewhy {
 namespace {
@@ -53,18 +54,6 @@ void WriteTree(const LineageView& view, const std::vector<TreeLine>& tree, bool 
 }
 
 }  // namespace
-
-std::string Branch(const TreeLine& line) {
-  constexpr std::size_t kDeepest = 30;
-  return line.depth == 0
-             ? line.name
-             : std::string(2 * (std::min(line.depth, kDeepest) - 1), ' ') + "└ " + line.name;
-}
-
-std::string ContextText(const LineageContext& context) {
-  return fmt::format("Lineage coverage: {}{}", Name(context.coverage),
-                     context.reasons.empty() ? "" : " (" + Join(context.reasons) + ")");
-}
 
 void Write(const LineageView& view, Page& page) {
   if (view.focus) {

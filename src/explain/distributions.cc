@@ -1,0 +1,119 @@
+#include "explain/distributions.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "base/text.h"
+#include "explain/histogram.h"
+#include "explain/scan.h"
+
+namespace pipewhy::explain {
+namespace {
+
+constexpr std::size_t kMostMeasured = 512;
+constexpr std::size_t kMostWithoutEdits = 24;  // When rows come or go, every column differs.
+constexpr std::uint64_t kSampledRows = 128;    // Of each kind, for each column.
+
+struct Column {
+  FieldId id = 0;
+  std::uint64_t changed = 0;
+  std::vector<Value> differing;
+};
+
+std::vector<Column> DifferingColumns(const Scene& scene) {
+  std::map<std::string, std::uint64_t> changes;
+  for (const auto& name : scene.result.differing_columns) changes[name] = 0;
+  for (const auto& [name, count] : scene.result.columns) changes[name] = count.value_or(0);
+  std::vector<Column> columns;
+  for (FieldId id = 0; id < scene.fields.column_count(); ++id) {
+    const auto found = changes.find(scene.fields[id].name);
+    if (found != changes.end() && !scene.IsMasked(id)) columns.push_back({id, found->second});
+  }
+  std::ranges::stable_sort(columns, std::greater(), &Column::changed);
+  columns.resize(std::min(columns.size(), kMostMeasured));
+  return columns;
+}
+
+/// Takes some changed cells of every column, however rare they are among those of the others.
+void SampleDiffering(const Scene& scene, std::vector<Column>& columns) {
+  std::vector<Column*> by_id(scene.fields.column_count());
+  for (Column& column : columns) by_id[column.id] = &column;
+  const Sides<Count> unpaired{scene.result.rows.removed, scene.result.rows.added};
+  scene.rows.ForEach([&](const RowBlock& block) {
+    for (const int side : kBothSides) {
+      if (!block.rows[side]) continue;
+      const Rows rows = RowsOf(scene.fields, block, side);
+      for (std::size_t row = 0; row < rows.size(); ++row) {
+        const auto take = [&](Column* column, std::uint64_t among) {
+          if (column != nullptr && IsSampled(rows.position(row), kSampledRows, among))
+            column->differing.push_back(rows.ValueAt(column->id, row));
+        };
+        if (block.change == Change::kChanged) {
+          for (const std::uint32_t id : block.changed_cells[row])
+            take(by_id[id], by_id[id] != nullptr ? by_id[id]->changed : 0);
+        } else if (IsSampled(rows.position(row), kSampledRows, unpaired[side].value_or(0))) {
+          for (Column& column : columns) take(&column, 0);
+        }
+      }
+    }
+  });
+}
+
+/// How far the shares of the bins moved, from 0 to 2.
+double Shift(const Distribution& distribution, const RowCounts& rows) {
+  const auto share = [](std::uint64_t part, const Count& whole) {
+    return static_cast<double>(part) / static_cast<double>(std::max<Count>(whole, 1).value_or(1));
+  };
+  const auto moved = [&](const Sides<std::uint64_t>& counts) {
+    return std::abs(share(counts.newer, rows.newer) - share(counts.older, rows.older));
+  };
+  double shift = moved(distribution.others) + moved(distribution.missing);
+  for (const Bin& bin : distribution.bins) shift += moved(bin.rows);
+  return shift;
+}
+
+}  // namespace
+
+std::vector<Distribution> MeasureDistributions(const Scene& scene, const Sides<Operand>& operands) {
+  constexpr std::size_t kCommonCells = 2048;
+  std::vector<Column> columns = DifferingColumns(scene);
+  if (columns.empty()) return {};
+  SampleDiffering(scene, columns);
+  const Rows sample(scene.fields, 0, scene.background.sample);
+  std::vector<Histogram> histograms;
+  std::set<FieldId> ids;
+  for (Column& column : columns) {
+    std::vector<Value> common;
+    for (std::size_t row = 0; row < sample.size(); ++row) {
+      if (IsSampled(sample.position(row) ^ column.id, kCommonCells, sample.size()))
+        common.push_back(sample.ValueAt(column.id, row));
+    }
+    histograms.emplace_back(scene.fields, column.id, std::move(common),
+                            std::move(column.differing));
+    ids.insert(column.id);
+  }
+
+  for (const int side : kBothSides) {
+    Scan(scene, operands, side, ids, [&](const Rows& rows) {
+      std::vector<Histogram::Counts> counts;
+      counts.reserve(histograms.size());
+      for (const Histogram& histogram : histograms) counts.push_back(histogram.Count(rows));
+      return [&, counts = std::move(counts)] {
+        for (std::size_t i = 0; i < counts.size(); ++i) histograms[i].Add(counts[i], side);
+      };
+    });
+  }
+
+  std::vector<Distribution> distributions;
+  distributions.reserve(histograms.size());
+  for (const Histogram& histogram : histograms) distributions.push_back(histogram.Finish());
+  const auto edited = std::ranges::count_if(columns, &Column::changed);
+  std::ranges::stable_sort(
+      distributions.begin() + edited, distributions.end(), std::greater(),
+      [&](const Distribution& distribution) { return Shift(distribution, scene.result.rows); });
+  distributions.resize(std::min(distributions.size(), edited + kMostWithoutEdits));
+  return distributions;
+}
+
+}  // namespace pipewhy::explain

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "diff/operand.h"
+#include "explain/subject.h"
+
+namespace pipewhy::explain {
+
+/// The histograms of the columns with changed cells, and of the few others that moved most. It
+/// reads those columns of both sides once more. Masked columns have none.
+std::vector<Distribution> MeasureDistributions(const Scene& scene, const Sides<Operand>& operands);
+
+}  // namespace pipewhy::explain

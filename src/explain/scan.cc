@@ -1,0 +1,29 @@
+#include "explain/scan.h"
+
+#include <arrow/record_batch.h>
+
+namespace pipewhy::explain {
+
+void Scan(const Scene& scene, const Sides<Operand>& operands, int side,
+          const std::set<FieldId>& columns, const Visit& visit) {
+  const Count size = side == 0 ? scene.result.rows.older : scene.result.rows.newer;
+  if (side == 0 && scene.background.sample.positions.size() == size) {
+    const Rows rows(scene.fields, 0, scene.background.sample);
+    return visit(rows)();
+  }
+  std::vector<std::string> names;
+  names.reserve(columns.size());
+  for (const FieldId column : columns) names.push_back(scene.fields[column].column_names[side]);
+  std::uint64_t next = 0;
+  operands[side].table->Scan(size.value_or(0), names, [&](const Batch& batch) {
+    const auto rows = std::make_shared<Rows>(
+        scene.fields, side, Piece{batch, std::vector<std::uint64_t>(batch->num_rows())});
+    return Step{[&next, rows, rest = visit(*rows)] {
+                  rows->NumberFrom(std::exchange(next, next + rows->size()));
+                  rest();
+                },
+                BytesIn(*batch) + rows->size() * names.size() * sizeof(Scalar)};
+  });
+}
+
+}  // namespace pipewhy::explain

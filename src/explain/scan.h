@@ -1,0 +1,19 @@
+#pragma once
+
+#include <functional>
+#include <set>
+
+#include "diff/operand.h"
+#include "explain/subject.h"
+
+namespace pipewhy::explain {
+
+/// Does what it can with some rows on any thread, before their positions are known, and returns
+/// the rest of its work, which is done in row order.
+using Visit = std::function<std::function<void()>(const Rows&)>;
+
+/// Shows `visit` these columns of every row of one side.
+void Scan(const Scene& scene, const Sides<Operand>& operands, int side,
+          const std::set<FieldId>& columns, const Visit& visit);
+
+}  // namespace pipewhy::explain

@@ -1,0 +1,16 @@
+#include "explain/subject.h"
+
+#include <arrow/type.h>
+
+#include <algorithm>
+
+namespace pipewhy::explain {
+
+bool Scene::IsMasked(FieldId field) const {
+  return std::ranges::any_of(kBothSides, [&](int side) {
+    const FieldPtr column = rows.schemas()[side]->GetFieldByName(fields[field].column_names[side]);
+    return column && EncodingOf(*column) == Encoding::kMasked;
+  });
+}
+
+}  // namespace pipewhy::explain

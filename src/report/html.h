@@ -1,0 +1,19 @@
+#pragma once
+
+// Reports as one self-contained page: see docs/reports.md. A result has distributions and whole
+// rows to show only if its options were told to Illustrate it.
+
+#include <cstdint>
+#include <string>
+
+#include "model/investigation.h"
+#include "report/text.h"
+
+namespace pipewhy {
+
+std::string ToHtml(const DiffResult& result);
+std::string ToHtml(const CheckResult& result);
+/// Shows the first `limit` incidents in full.
+std::string ToHtml(const Investigation& investigation, std::uint64_t limit = kDefaultIncidents);
+
+}  // namespace pipewhy

@@ -1,0 +1,127 @@
+#include "report/html/comparison.h"
+
+#include <algorithm>
+#include <map>
+
+#include "base/text.h"
+#include "report/html/chart.h"
+#include "report/html/rows.h"
+#include "report/wording/cells.h"
+#include "report/wording/diff.h"
+#include "report/wording/findings.h"
+
+namespace pipewhy::html {
+namespace {
+
+constexpr std::size_t kOpeningLines = 12;
+
+Html CountTiles(const DiffResult& result) {
+  if (result.verdict != Verdict::kDifferent) return {};
+  const auto figure = [](const Count& count, Tone tone) {
+    if (!count) return Span("unknown", Tone::kDim);
+    return Span(Grouped(*count), count == 0U ? Tone::kDim : tone);
+  };
+  const RowCounts& rows = result.rows;
+  std::vector<std::pair<Span, std::string>> figures;
+  if (!result.key.empty())
+    figures.emplace_back(figure(rows.changed, Tone::kYellow), "rows changed");
+  figures.emplace_back(figure(rows.added, Tone::kGreen), "rows added");
+  figures.emplace_back(figure(rows.removed, Tone::kRed), "rows removed");
+  if (!result.columns.empty() && result.columns[0].changed)
+    figures.emplace_back(Grouped(result.columns.size()), "columns with changed cells");
+  return Tiles(figures);
+}
+
+Html Findings(const DiffResult& result) {
+  const std::vector<FindingEntry> entries = FindingEntries(result);
+  Html items;
+  for (const auto& [finding, count, remarks] : entries) {
+    Html item = finding->text;
+    for (const Span& remark : remarks) item += Tag("p", remark);
+    std::string kind(Name(finding->kind));
+    std::ranges::replace(kind, '_', ' ');
+    items += Tag("li", {Tag("span.badge", kind), Tag("div", item)});
+  }
+  if (items.empty()) return items;
+  return Filter({"finding", entries.size(), kOpeningLines}, Tag("ul.findings.items", items));
+}
+
+Html SchemaChanges(const DiffResult& result) {
+  const TextTable table = SchemaTable(result, SIZE_MAX);
+  if (table.rows.empty()) return {};
+  return Filter({"change", table.rows.size(), kOpeningLines}, Table({}, RowsOf(table)));
+}
+
+Html Columns(const DiffResult& result) {
+  const std::vector<ColumnChanges> columns = MostChangedFirst(result);
+  if (columns.empty() || !columns[0].changed) {
+    const auto& names = result.differing_columns;
+    if (names.empty()) return {};
+    return Tag("p", {"The contents differ in ", Listed(names, 100), "."});
+  }
+  std::map<std::string, std::vector<std::string>> rules;
+  for (const Finding* finding : RulesOf(result))
+    rules[finding->column.value_or("")].push_back(finding->rule);
+  Html rows;
+  for (const auto& [name, changed] : columns) {
+    const std::uint64_t count = changed.value_or(0);
+    rows += Tag("tr", {Tag("th", Clipped(name, 80)), Tag("td.number", Grouped(count)),
+                       Tag("td.number.dim", Percent(count, PairedRows(result))),
+                       Tag("td.meter", Tag("div", Bar(count, PairedRows(result)))),
+                       Tag("td", Listed(rules[name], 3))});
+  }
+  return Filter({"column", columns.size(), kOpeningLines},
+                Table({"column", ">rows", ">share", "of the paired rows", "rule"}, rows));
+}
+
+Html Distributions(const DiffResult& result) {
+  constexpr std::size_t kOpeningCharts = 6;
+  Html charts;
+  for (const Distribution& distribution : result.distributions) charts += Chart(distribution);
+  if (charts.empty()) return charts;
+  return Filter({"column", result.distributions.size(), kOpeningCharts},
+                Tag("div.cards.items", charts));
+}
+
+}  // namespace
+
+Html Overview(const DiffResult& result) {
+  Html notes;
+  for (const std::string& note : NotesOn(result))
+    notes += Tag("li", {Span("Note: ", Tone::kDim), note});
+  Html overview{CountTiles(result), Unknowns(result.unknowns)};
+  if (!result.sides.older.name.empty()) overview += Tag("table.facts", RowsOf(SidesTable(result)));
+  if (const std::string criteria = CriteriaText(result); !criteria.empty())
+    overview += Tag("p.dim", criteria);
+  return notes.empty() ? overview : Html{overview, Tag("ul.notes", notes)};
+}
+
+Html Totals(const DiffResult& result) {
+  constexpr std::size_t kOpeningTotals = 4;
+  const std::vector<const Total*> totals = MovedTotals(result);
+  Html cards;
+  for (const Total* total : totals) {
+    Html line;
+    for (const Span& span : TotalLine(*total)) line += span;
+    cards +=
+        Tag("figure", {Tag("figcaption", line), Tag("table.facts", RowsOf(TotalParts(*total)))});
+  }
+  if (cards.empty()) return cards;
+  return Filter({"total", totals.size(), kOpeningTotals}, Tag("div.cards.items", cards));
+}
+
+Sections SectionsOf(const DiffResult& result, Detail detail) {
+  const TextTable duplicates = DuplicatesTable(result);
+  Sections sections{{"findings", "Findings", Findings(result)},
+                    {"schema", "Schema", SchemaChanges(result)},
+                    {"duplicates", "Duplicate keys",
+                     duplicates.rows.empty() ? Html() : Table({}, RowsOf(duplicates))}};
+  if (detail == Detail::kBrief) return sections;
+  sections.insert(sections.end(), {{"columns", "Changes by column", Columns(result)},
+                                   {"totals", "Totals", Totals(result)},
+                                   {"distributions", "Distributions", Distributions(result)},
+                                   {"rows", "Differing rows", DifferingRows(result)}});
+  return sections;
+}
+
+}  // namespace pipewhy::html

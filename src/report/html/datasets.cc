@@ -1,0 +1,72 @@
+#include "report/html/datasets.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "report/html/comparison.h"
+#include "report/wording/diff.h"
+
+namespace pipewhy::html {
+namespace {
+
+constexpr std::size_t kLargePage = 4 << 20;
+
+/// In the order in which they first appear.
+std::vector<std::pair<std::string, std::uint64_t>> CountStatuses(
+    const std::vector<DatasetEntry>& entries) {
+  std::vector<std::pair<std::string, std::uint64_t>> counts;
+  for (const DatasetEntry& entry : entries) {
+    auto count = std::ranges::find(counts, entry.status, [](auto& pair) { return pair.first; });
+    if (count == counts.end()) count = counts.emplace(count, entry.status, 0);
+    ++count->second;
+  }
+  return counts;
+}
+
+Html Body(const DatasetEntry& entry, Detail detail) {
+  Html body{Overview(*entry.diff), entry.facts};
+  for (const Section& section : SectionsOf(*entry.diff, detail)) {
+    if (!section.body.empty()) body += {Tag("h3", section.title), section.body};
+  }
+  if (detail == Detail::kBrief && !entry.diff->samples.empty()) {
+    body += Tag("p.dim", {"To keep this page small, its columns and rows are left to ",
+                          Tag("code", "pipewhy diff --format html"), "."});
+  }
+  return Tag("div", body);
+}
+
+}  // namespace
+
+std::string Anchors::Id(const std::string& name) const {
+  return fmt::format("dataset-{}", numbers_.at(name));
+}
+
+Html Anchors::To(const std::string& name) const { return Tag("a", name, {{"href", Link(name)}}); }
+
+Html DatasetList(const std::vector<DatasetEntry>& entries, const Anchors& anchors) {
+  constexpr std::size_t kOpeningDatasets = 20;
+  Html items;
+  for (const DatasetEntry& entry : entries) {
+    Attributes attributes{{"id", anchors.Id(entry.name)}, {"data-kind", entry.status}};
+    if (entry.open) attributes.emplace_back("open", "");
+    const Html summary{Tag("b", entry.name), " ", Badge(entry.status), " ",
+                       Tag("span", Brief(*entry.diff))};
+    const Detail detail = items.markup().size() < kLargePage ? Detail::kFull : Detail::kBrief;
+    items += Tag("details", {Tag("summary", summary), Body(entry, detail)}, attributes);
+  }
+  FilterOptions filter{"dataset", entries.size(), kOpeningDatasets};
+  for (const auto& [status, count] : CountStatuses(entries))
+    filter.kinds.emplace_back(status, fmt::format("{} ({})", status, Grouped(count)));
+  return items.empty() ? items : Filter(filter, Tag("div.datasets.items", items));
+}
+
+Html StatusTiles(const std::vector<DatasetEntry>& entries) {
+  std::vector<std::pair<Span, std::string>> figures;
+  for (const auto& [status, count] : CountStatuses(entries))
+    figures.emplace_back(Grouped(count), status);
+  return Tiles(figures);
+}
+
+}  // namespace pipewhy::html

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "report/html/widgets.h"
+
+namespace pipewhy::html {
+
+struct Document {
+  std::string subject;  // "why daily_revenue, from good to latest".
+  Span verdict;         // A word or two.
+  std::string headline;
+  Html summary;  // What goes with the verdict.
+  Sections sections;
+};
+
+/// The whole page. Its policy lets it load nothing, and run no script but its own.
+std::string Render(const Document& document);
+
+std::string_view Style();
+std::string_view Script();
+
+}  // namespace pipewhy::html

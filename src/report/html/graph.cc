@@ -1,0 +1,206 @@
+#include "report/html/graph.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.h"
+#include "base/unicode.h"
+#include "report/html/layout.h"
+#include "report/wording/diff.h"
+#include "report/wording/incidents.h"
+
+namespace pipewhy::html {
+namespace {
+
+constexpr std::size_t kLegible = 30;  // Datasets that one look takes in.
+constexpr std::size_t kMostDrawn = 500;
+
+using Names = std::set<std::string>;
+using Edge = std::pair<std::string, std::string>;
+
+/// Whether the way of an incident passes along an edge, and if so, of the first or of another.
+using Marks = std::map<Edge, const char*>;
+
+Marks MarksOf(const Investigation& investigation) {
+  Marks marks;
+  for (const Incident& incident : investigation.incidents) {
+    const char* mark = &incident == investigation.incidents.data() ? "path" : "trail";
+    std::vector<std::string> above;
+    for (const TreeLine& line : incident.tree) {
+      above.resize(line.depth);
+      if (!above.empty()) marks.try_emplace({above.back(), line.name}, mark);
+      above.push_back(line.name);
+    }
+  }
+  return marks;
+}
+
+/// The first incident, and while they stay legible, the next ones and then what they all read.
+Names Focus(const Investigation& investigation, std::size_t shown) {
+  Names focus;
+  if (investigation.target) focus.insert(*investigation.target);
+  for (std::size_t i = 0; i < investigation.incidents.size(); ++i) {
+    Names wider = focus;
+    for (const TreeLine& line : investigation.incidents[i].tree) {
+      if (wider.size() < kMostDrawn) wider.insert(line.name);
+    }
+    if (i > 0 && wider.size() > (i < shown ? 2 : 1) * kLegible) break;
+    focus = std::move(wider);
+  }
+  Names wider = focus;
+  for (const std::string& name : focus) {
+    for (const LineageInput& input : investigation.datasets.at(name).lineage.inputs)
+      wider.insert(input.from);
+  }
+  return wider.size() <= kLegible ? wider : focus;
+}
+
+std::string Curve(const std::vector<Point>& route) {
+  std::string path;
+  for (std::size_t i = 0; i < route.size(); i += 2) {
+    const auto [from, to] = std::pair(route[i], route[i + 1]);
+    path += fmt::format("{0}{1} {2}C{3} {2} {3} {5} {4} {5}", i == 0 ? 'M' : 'L', from.x, from.y,
+                        (from.x + to.x) / 2, to.x, to.y);
+  }
+  // The head of the arrow.
+  const int back = route.back().x > route[route.size() - 2].x ? -6 : 6;
+  return path + fmt::format("m{0} -4l{1} 4l{0} 4", back, -back);
+}
+
+class Drawing {
+ public:
+  Drawing(const Investigation& investigation, const Anchors& anchors)
+      : investigation_(investigation), anchors_(anchors), marks_(MarksOf(investigation)) {}
+
+  Html Draw(const Names& drawn) const {
+    const std::vector names(drawn.begin(), drawn.end());
+    std::vector<int> widths;
+    std::vector<std::pair<std::size_t, std::size_t>> edges;
+    for (const std::string& name : names) {
+      const auto [title, caption] = Labels(name);
+      // The font is monospaced, at 13 and 11 pixels.
+      widths.push_back(
+          20 +
+          static_cast<int>(std::max(DisplayWidth(title) * 79, DisplayWidth(caption) * 67) / 10));
+      for (const LineageInput& input : State(name).lineage.inputs) {
+        if (input.from == name || !drawn.contains(input.from)) continue;
+        edges.emplace_back(std::ranges::lower_bound(names, input.from) - names.begin(),
+                           widths.size() - 1);
+      }
+    }
+    const Layout layout = LayOut(widths, edges);
+    std::map<std::string_view, Html> lines;  // By class, so that marked ones lie on top.
+    for (std::size_t i = 0; i < edges.size(); ++i) {
+      const auto [from, to] = edges[i];
+      const auto mark = marks_.find({names[from], names[to]});
+      const char* kind = mark == marks_.end() ? "edge" : mark->second;
+      lines[kind] += Tag("path", {},
+                         {{"class", kind},
+                          {"d", Curve(layout.routes[i])},
+                          {"data-from", std::to_string(from)},
+                          {"data-to", std::to_string(to)}});
+    }
+    Html content{lines["edge"], lines["trail"], lines["path"]};
+    for (std::size_t i = 0; i < names.size(); ++i)
+      content += Node(names[i], layout.corners[i], layout.widths[i]);
+    const auto [width, height] = layout.size;
+    const Html svg = Tag("svg", content,
+                         {{"viewBox", fmt::format("0 0 {} {}", width, height)},
+                          {"style", fmt::format("--width:{}px", width)}});
+    return Tag("div.graph", {Scroller("Lineage graph", svg),
+                             Tag("button", "Fit", {{"type", "button"}, {"hidden", ""}})});
+  }
+
+ private:
+  const DatasetState& State(const std::string& name) const {
+    return investigation_.datasets.at(name);
+  }
+
+  std::string Caption(const std::string& name) const {
+    const DatasetState& state = State(name);
+    std::string caption = StatusWord(state).text;
+    if (state.changed()) return caption + ": " + Brief(*state.diff);
+    const Coverage coverage = state.lineage.coverage;
+    return coverage == Coverage::kComplete
+               ? caption
+               : fmt::format("{}, {} lineage", caption, LowerAscii(Name(coverage)));
+  }
+
+  std::pair<std::string, std::string> Labels(const std::string& name) const {
+    const std::string caption = Caption(name);
+    return {Ellipsize(Printable(name), 30),
+            Ellipsize(Printable(caption.substr(0, caption.find(" ("))), 32)};
+  }
+
+  Html Node(const std::string& name, Point corner, int width) const {
+    const auto [title, caption] = Labels(name);
+    const auto& incidents = investigation_.incidents;
+    const bool first = !incidents.empty() && incidents[0].origin == name;
+    const auto at = [&](int x, int y) {
+      return Attributes{{"x", std::to_string(corner.x + x)}, {"y", std::to_string(corner.y + y)}};
+    };
+    Attributes box = at(0, 0);
+    box.insert(
+        box.end(),
+        {{"width", std::to_string(width)}, {"height", std::to_string(kNodeHeight)}, {"rx", "6"}});
+    return Tag(first                           ? "a.start"
+               : name == investigation_.target ? "a.target"
+                                               : "a",
+               {Tag("title", {name, " — ", Caption(name)}), Tag("rect", {}, box),
+                Tag("text", title, at(10, 18)), Tag("text.caption", caption, at(10, 33))},
+               {{"href", anchors_.Link(name)}, {"data-status", StatusWord(State(name)).text}});
+  }
+
+  const Investigation& investigation_;
+  const Anchors& anchors_;
+  Marks marks_;
+};
+
+Html Legend(const Investigation& investigation) {
+  static const std::vector<std::pair<const char*, const char*>> kMeanings{
+      {"origin", "changed, and no input did"},
+      {"suspect", "changed, and its inputs do not explain it"},
+      {"inherited", "changed, and so did an input"},
+      {"undetermined", "changed, and not all inputs are known"},
+      {"unavailable", "could not be compared"},
+      {"unchanged", "compared in full, and equal"}};
+  Names present;
+  for (const auto& [name, state] : investigation.datasets) present.insert(StatusWord(state).text);
+  Html entries;
+  for (const auto& [status, meaning] : kMeanings) {
+    if (present.contains(status)) entries += Tag("li", {Badge(status), meaning});
+  }
+  const auto& incidents = investigation.incidents;
+  if (!incidents.empty() && incidents[0].tree.size() > 1)
+    entries += Tag("li", {Tag("i.path"), "the path from ", incidents[0].origin});
+  if (incidents.size() > 1) entries += Tag("li", {Tag("i.trail"), "from another origin"});
+  return Tag("ul.legend", entries);
+}
+
+}  // namespace
+
+Html LineageGraph(const Investigation& investigation, std::size_t shown, const Anchors& anchors) {
+  Names all;
+  bool connected = false;
+  for (const auto& [name, state] : investigation.datasets) {
+    all.insert(all.end(), name);
+    connected |= !state.lineage.inputs.empty();
+  }
+  if (!connected) return {};
+  const Drawing drawing(investigation, anchors);
+  const Names focus = all.size() <= kLegible ? all : Focus(investigation, shown);
+  if (focus == all) return {drawing.Draw(all), Legend(investigation)};
+  Html graph;
+  if (!focus.empty()) graph = {drawing.Draw(focus), Legend(investigation)};
+  const std::string whole = Counted(all.size(), "dataset");
+  if (all.size() > kMostDrawn) {
+    return {graph, Tag("p.dim", {"The whole graph of ", whole, " is too large for a page. ",
+                                 Tag("code", "--format dot"), " writes it."})};
+  }
+  return {graph,
+          Tag("details", {Tag("summary", {"The whole graph of ", whole}), drawing.Draw(all)})};
+}
+
+}  // namespace pipewhy::html

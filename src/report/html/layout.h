@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+namespace pipewhy::html {
+
+inline constexpr int kNodeHeight = 42;
+
+struct Point {
+  int x = 0;
+  int y = 0;
+};
+
+/// A directed graph in columns, from left to right.
+struct Layout {
+  Point size;
+  std::vector<Point> corners;  // The top left one of each node.
+  std::vector<int> widths;     // That of each node's column.
+  /// For each edge, the points that it passes, in pairs that a curve joins across a gap. It runs
+  /// level from one pair to the next, and never behind a node.
+  std::vector<std::vector<Point>> routes;
+};
+
+/// Nodes are numbered from zero, and each needs its width. An edge that closes a cycle runs from
+/// right to left, and one from a node to itself gets no route.
+Layout LayOut(const std::vector<int>& widths,
+              const std::vector<std::pair<std::size_t, std::size_t>>& edges);
+
+}  // namespace pipewhy::html

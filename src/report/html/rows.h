@@ -1,0 +1,11 @@
+#pragma once
+
+#include "model/diff_result.h"
+#include "report/html/markup.h"
+
+namespace pipewhy::html {
+
+/// The sample rows in one table with its filters, and their changed cells marked.
+Html DifferingRows(const DiffResult& result);
+
+}  // namespace pipewhy::html

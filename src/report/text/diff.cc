@@ -1,0 +1,151 @@
+#include <algorithm>
+
+#include "base/text.h"
+#include "model/number.h"
+#include "report/text.h"
+#include "report/text/findings.h"
+#include "report/wording/cells.h"
+#include "report/wording/diff.h"
+
+namespace pipewhy {
+namespace {
+
+constexpr std::size_t kMostListed = 20;
+
+class DiffWriter {
+ public:
+  DiffWriter(const DiffResult& result, Page& page) : result_(result), page_(page) {}
+
+  void Run() {
+    page_.Line({VerdictWord(result_.verdict), ": ", VerdictText(result_)});
+    WriteFindings(result_, page_);
+    page_.Line();
+    page_.Table(SidesTable(result_));
+    if (const std::string criteria = CriteriaText(result_); !criteria.empty())
+      page_.Paragraph(criteria, 2, Tone::kDim);
+    Section("Schema", SchemaTable(result_, kMostListed));
+    WriteTotals(result_, page_);
+    ColumnSection();
+    Section("Duplicate keys", DuplicatesTable(result_));
+    ChangedRows();
+    for (const int side : kBothSides) {
+      WholeRows(UnpairedChange(side), side, side == 0 ? "Removed rows" : "Added rows",
+                side == 0 ? result_.rows.removed : result_.rows.added);
+    }
+    Closing();
+  }
+
+ private:
+  void Section(const char* title, const TextTable& table) {
+    if (table.rows.empty()) return;
+    page_.Heading(title);
+    page_.Table(table);
+  }
+
+  void ColumnSection() {
+    const std::vector<ColumnChanges> columns = MostChangedFirst(result_);
+    if (columns.empty()) return;
+    if (!columns[0].changed) {
+      page_.Heading("Columns whose contents differ");
+      return page_.Paragraph(Listed(result_.differing_columns), 2);
+    }
+    TextTable table{.right_aligned = {1, 2}};
+    for (std::size_t i = 0; i < std::min(columns.size(), kMostListed); ++i) {
+      const std::uint64_t count = columns[i].changed.value_or(0);
+      table.rows.push_back({columns[i].name,
+                            Counted(count, "row"),
+                            {Percent(count, PairedRows(result_)), Tone::kDim}});
+    }
+    page_.Heading("Changes by column", FirstOf(table.rows.size(), columns.size()));
+    page_.Table(table);
+  }
+
+  std::vector<const SampleRow*> Samples(Change change) const {
+    std::vector<const SampleRow*> samples;
+    for (const SampleRow& sample : result_.samples) {
+      if (sample.change == change) samples.push_back(&sample);
+    }
+    return samples;
+  }
+
+  void ChangedRows() {
+    const auto samples = Samples(Change::kChanged);
+    if (samples.empty()) return;
+    if (const auto& position = samples[0]->position; !position.older || !position.newer) {
+      const int side = position.older ? 0 : 1;
+      return WholeRows(Change::kChanged, side,
+                       side == 0 ? "Changed rows, as they were" : "Changed rows, as they are now",
+                       result_.rows.changed);
+    }
+    page_.Heading("Changed rows", FirstOf(samples.size(), result_.rows.changed.value_or(0)));
+    if (samples[0]->key.empty()) {
+      TextTable table{
+          .header = {"old row", "new row", "columns"}, .right_aligned = {0, 1}, .fit = true};
+      for (const SampleRow* sample : samples) {
+        table.rows.push_back({Grouped(sample->position.older.value_or(0)),
+                              Grouped(sample->position.newer.value_or(0)),
+                              Join(sample->changed_columns)});
+      }
+      return page_.Table(table);
+    }
+    TextTable table{.header = {Join(result_.key), "column", "old", "new"}, .fit = true};
+    for (const SampleRow* sample : samples) {
+      std::vector<std::string> key;
+      for (const auto& [name, value] : sample->key) key.push_back(Shown(value).text);
+      const std::size_t count = sample->changed_columns.size();
+      for (std::size_t i = 0; i < std::min(count, kMostListed); ++i) {
+        const auto shown = ShownApart(sample->cells.older[i].second, sample->cells.newer[i].second);
+        table.rows.push_back(
+            {i == 0 ? Join(key) : "", sample->changed_columns[i], shown.older, shown.newer});
+      }
+      if (count > kMostListed)
+        table.rows.push_back({"", {"and " + Grouped(count - kMostListed) + " more", Tone::kDim}});
+    }
+    if (result_.key.size() > 1) table.header[0] = "key";
+    page_.Table(table);
+  }
+
+  void WholeRows(Change change, int side, const char* title, Count count) {
+    const auto samples = Samples(change);
+    if (samples.empty()) return;
+    page_.Heading(title, FirstOf(samples.size(), count.value_or(0)));
+    TextTable table{.header = {"row"}, .right_aligned = {0}, .fit = true};
+    for (const SampleRow* sample : samples)
+      table.rows.push_back({{Grouped(sample->position[side].value_or(0)), Tone::kDim}});
+    const Cells& first = samples[0]->cells[side];
+    for (const std::string& name : SampleColumns(result_)) {
+      const auto cell = std::ranges::find(first, name, &Cells::value_type::first);
+      if (cell == first.end()) continue;
+      table.header.push_back(name);
+      for (std::size_t i = 0; i < samples.size(); ++i) {
+        table.rows[i].push_back(Shown(samples[i]->cells[side][cell - first.begin()].second,
+                                      side == 0 ? Tone::kRed : Tone::kGreen));
+      }
+    }
+    for (std::size_t i = 1; i < table.header.size(); ++i) {
+      const auto numeric = [&](const auto& row) {
+        return row[i].tone == Tone::kDim || ParseNumber(row[i].text);
+      };
+      if (std::all_of(table.rows.begin(), table.rows.end(), numeric))
+        table.right_aligned.push_back(i);
+    }
+    page_.Table(table);
+  }
+
+  void Closing() {
+    const std::vector<std::string> notes = NotesOn(result_);
+    if (!notes.empty() || !result_.unknowns.empty()) page_.Line();
+    for (const auto& note : notes) page_.Line({{"note", Tone::kDim}, ": ", note});
+    for (const Problem& unknown : result_.unknowns)
+      page_.Explain({"unknown", Tone::kYellow}, unknown);
+  }
+
+  const DiffResult& result_;
+  Page& page_;
+};
+
+}  // namespace
+
+void Write(const DiffResult& result, Page& page) { DiffWriter(result, page).Run(); }
+
+}  // namespace pipewhy

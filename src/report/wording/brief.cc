@@ -1,0 +1,77 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "report/wording/diff.h"
+#include "report/wording/findings.h"
+
+namespace pipewhy {
+namespace {
+
+void AddSchemaChanges(const SchemaChanges& schema, std::vector<std::string>& parts) {
+  if (!schema.removed.empty()) parts.push_back("lost " + Listed(schema.removed, 3));
+  if (!schema.added.empty()) parts.push_back("gained " + Listed(schema.added, 3));
+  std::vector<std::string> names;
+  names.reserve(schema.renamed.size());
+  for (const Rename& rename : schema.renamed) names.push_back(rename.from + " to " + rename.to);
+  if (!names.empty()) parts.push_back("renamed " + Listed(std::exchange(names, {}), 3));
+  for (const Retype& retype : schema.retyped) names.push_back(retype.column);
+  if (!names.empty()) parts.push_back("retyped " + Listed(names, 3));
+}
+
+}  // namespace
+
+std::string Brief(const DiffResult& result, const std::vector<std::string>& first) {
+  if (result.verdict == Verdict::kUnknown)
+    return result.unknowns.empty() ? "" : result.unknowns[0].detail;
+  std::vector<std::string> parts;
+  AddSchemaChanges(result.schema, parts);
+  const RowCounts& rows = result.rows;
+  auto rules = RulesOf(result);
+  std::ranges::stable_partition(rules,
+                                [&](const Finding* rule) { return Contains(first, rule->brief); });
+  const auto told = [&](FindingKind kind) {
+    std::uint64_t count = 0;
+    for (const Finding* rule : rules) count += rule->kind == kind ? rule->rows : 0;
+    return count;
+  };
+  std::vector<std::string> briefs;
+  briefs.reserve(rules.size());
+  for (const Finding* rule : rules)
+    briefs.push_back(fmt::format("{} ({})", rule->brief, Counted(rule->rows, "row")));
+  if (!briefs.empty()) parts.push_back(Listed(briefs, 2));
+
+  const auto ruled = static_cast<std::size_t>(
+      std::ranges::count(rules, FindingKind::kRowsRemoved, &Finding::kind) +
+      std::ranges::count(rules, FindingKind::kDuplicated, &Finding::kind));
+  std::vector<std::string> columns;
+  columns.reserve(result.columns.size());
+  for (const ColumnChanges& column : result.columns) columns.push_back(column.name);
+  if (rows.changed > 0U && ruled == rules.size()) {
+    parts.push_back(Counted(rows.changed.value_or(0), "row") + " changed" +
+                    (columns.empty() ? "" : " in " + Listed(columns, 3)));
+  }
+  for (const Finding& finding : result.findings) {
+    if (finding.kind == FindingKind::kUnexplained && ruled < rules.size())
+      parts.push_back(Grouped(finding.rows) + " unexplained");
+  }
+  const auto add_rest = [&](const Count& all, std::uint64_t covered, const char* what) {
+    if (all > covered)
+      parts.push_back(fmt::format("{} {}{}", Grouped(all.value_or(0) - covered),
+                                  covered > 0 ? "more " : "", what));
+  };
+  add_rest(rows.removed, told(FindingKind::kRowsRemoved), "removed");
+  add_rest(rows.added, told(FindingKind::kDuplicated), "added");
+  if (result.reordered == true) parts.emplace_back("rows in another order");
+  if (!rows.added && rows.older != rows.newer) {
+    parts.push_back(fmt::format("{} → {}", Grouped(rows.older.value_or(0)),
+                                Counted(rows.newer.value_or(0), "row")));
+  } else if (!rows.added && !result.differing_columns.empty()) {
+    parts.push_back(Listed(result.differing_columns, 3) + " changed");
+  }
+  return parts.empty() && result.verdict == Verdict::kDifferent ? "contents changed"
+                                                                : Join(parts, "; ");
+}
+
+}  // namespace pipewhy

@@ -1,0 +1,48 @@
+#pragma once
+
+// What every report says of a comparison, apart from how it is laid out.
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/diff_result.h"
+#include "report/page.h"
+
+namespace pipewhy {
+
+/// "Same", "Different" or "Unknown".
+Span VerdictWord(Verdict verdict);
+/// What follows that word: "770 rows changed, 220 added."
+std::string VerdictText(const DiffResult& result);
+
+/// What changed, in a line: the findings if there are any, and else the counts. Findings whose
+/// briefs are in `first` lead.
+std::string Brief(const DiffResult& result, const std::vector<std::string>& first = {});
+
+/// Such as "csv, delimiter ';', windows-1252".
+std::string Summary(const Reading& reading);
+/// The name of each side, its size, and how it was read.
+TextTable SidesTable(const DiffResult& result);
+/// What was to count as a difference. Empty if nothing was compared.
+std::string CriteriaText(const DiffResult& result);
+
+/// Up to `most` changes of each kind.
+TextTable SchemaTable(const DiffResult& result, std::size_t most);
+/// It has no rows if no key is repeated.
+TextTable DuplicatesTable(const DiffResult& result);
+
+std::vector<ColumnChanges> MostChangedFirst(const DiffResult& result);
+/// The rows that both sides have.
+std::uint64_t PairedRows(const DiffResult& result);
+/// "12.5%". Only all is "100%".
+std::string Percent(std::uint64_t part, std::uint64_t whole);
+/// "first 5 of 770", or nothing if all are shown.
+std::string FirstOf(std::uint64_t shown, std::uint64_t all);
+
+/// The columns of the sample rows: the key first, and in a wide table, those that differ next.
+std::vector<std::string> SampleColumns(const DiffResult& result);
+
+std::vector<std::string> NotesOn(const DiffResult& result);
+
+}  // namespace pipewhy

@@ -1,0 +1,99 @@
+#include "report/wording/findings.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace pipewhy {
+namespace {
+
+bool StatesRule(const Finding& finding) {
+  if (finding.kind == FindingKind::kRowsRemoved) return !finding.where.empty();
+  return finding.kind != FindingKind::kUnexplained && finding.kind != FindingKind::kRowsAdded;
+}
+
+bool IsNews(const Finding& finding) {
+  return StatesRule(finding) || !finding.where.empty() || !finding.warnings.empty() ||
+         (finding.kind == FindingKind::kUnexplained && finding.rows > 2);
+}
+
+bool IsZero(const std::string& number) {
+  return number.find_first_not_of("-0.") == std::string::npos;
+}
+
+}  // namespace
+
+std::vector<FindingEntry> FindingEntries(const DiffResult& result) {
+  const auto& findings = result.findings;
+  std::vector<FindingEntry> entries;
+  if (std::ranges::none_of(findings, IsNews)) return entries;
+  for (auto next = findings.begin(); next != findings.end();) {
+    const Finding& finding = *next++;
+    std::vector<std::string> alongside;
+    for (; next != findings.end() && next->same_rows_as; ++next) alongside.push_back(next->brief);
+    std::vector<std::string> ties;
+    for (std::size_t i = 1; i < finding.where.size(); ++i) ties.push_back(finding.where[i].text);
+
+    std::vector<Span> remarks;
+    if (!alongside.empty()) remarks.emplace_back("in the same rows: " + Join(alongside, "; "));
+    if (!ties.empty()) remarks.emplace_back("fits as well: " + Join(ties, "; "), Tone::kDim);
+    for (const auto& warning : finding.warnings)
+      remarks.emplace_back("warning: " + warning, Tone::kYellow);
+    entries.push_back({&finding, 1 + alongside.size(), std::move(remarks)});
+  }
+  return entries;
+}
+
+std::vector<const Finding*> RulesOf(const DiffResult& result) {
+  std::vector<const Finding*> rules;
+  for (const Finding& finding : result.findings) {
+    if (StatesRule(finding)) rules.push_back(&finding);
+  }
+  return rules;
+}
+
+std::vector<const Total*> MovedTotals(const DiffResult& result) {
+  std::vector<const Total*> moved;
+  for (const Total& total : result.totals) {
+    const bool still =
+        IsZero(total.changed.amount) && IsZero(total.added.amount) && IsZero(total.removed.amount);
+    if (!total.identifier && !still) moved.push_back(&total);
+  }
+  return moved;
+}
+
+std::vector<Span> TotalLine(const Total& total) {
+  std::vector<Span> line{fmt::format("sum({})  {} → {}", total.column, GroupedDecimal(total.older),
+                                     GroupedDecimal(total.newer))};
+  if (const auto [older, newer] = total.not_numbers; older + newer > 0) {
+    line.emplace_back(
+        fmt::format("  (not numbers: {} → {})", Grouped(older), Counted(newer, "cell")),
+        Tone::kDim);
+  }
+  return line;
+}
+
+TextTable TotalParts(const Total& total) {
+  TextTable parts{.right_aligned = {0}};
+  for (const auto& [part, noun] :
+       {std::pair(&total.changed, "changed row"), std::pair(&total.added, "added row"),
+        std::pair(&total.removed, "removed row"),
+        std::pair(&total.within_tolerance, "tolerated row")}) {
+    if (IsZero(part->amount)) continue;
+    const std::string sign = part->amount.starts_with('-') ? "" : "+";
+    parts.rows.push_back(
+        {sign + GroupedDecimal(part->amount), {Counted(part->rows, noun), Tone::kDim}});
+  }
+  return parts;
+}
+
+std::string GroupedDecimal(std::string number) {
+  const std::size_t first = number.starts_with('-') ? 1 : 0;
+  for (std::size_t at = std::min(number.find('.'), number.size()); at > first + 3;)
+    number.insert(at -= 3, 1, ',');
+  return number;
+}
+
+}  // namespace pipewhy

@@ -1,0 +1,37 @@
+#pragma once
+
+// What every report says of findings and totals.
+
+#include <string>
+#include <vector>
+
+#include "model/diff_result.h"
+#include "report/page.h"
+
+namespace pipewhy {
+
+/// A finding, with what there is to add: the columns that changed in the same rows, the conditions
+/// that fit as well, and warnings.
+struct FindingEntry {
+  const Finding* finding = nullptr;
+  std::size_t findings = 1;  // How many it tells of.
+  std::vector<Span> remarks;
+};
+
+/// None if the findings only repeat the counts of rows.
+std::vector<FindingEntry> FindingEntries(const DiffResult& result);
+
+/// The findings that state a rule, and are more than a count.
+std::vector<const Finding*> RulesOf(const DiffResult& result);
+
+/// The sums that moved and that mean something.
+std::vector<const Total*> MovedTotals(const DiffResult& result);
+/// "sum(amount)  1,200 → 1,450", and the cells that were left out.
+std::vector<Span> TotalLine(const Total& total);
+/// What each kind of row adds to the change.
+TextTable TotalParts(const Total& total);
+
+/// "1234.5" as "1,234.5".
+std::string GroupedDecimal(std::string number);
+
+}  // namespace pipewhy

@@ -1,0 +1,178 @@
+#include "report/wording/incidents.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "report/wording/diff.h"
+#include "report/wording/findings.h"
+
+namespace pipewhy {
+namespace {
+
+void AddOtherOrigins(const Investigation& investigation, std::size_t shown,
+                     std::vector<Span>& remarks) {
+  std::vector<std::string> others;
+  std::vector<std::string> appended;
+  for (std::size_t i = shown; i < investigation.incidents.size(); ++i) {
+    const std::string& origin = investigation.incidents[i].origin;
+    const DatasetState& state = investigation.datasets.at(origin);
+    if (state.nature == Nature::kAppended && state.diff->schema.empty()) {
+      appended.push_back(origin);
+    } else {
+      others.push_back(fmt::format("{} ({})", origin, Brief(*state.diff)));
+    }
+  }
+  if (!others.empty()) others = {Listed(others)};
+  if (!appended.empty()) others.push_back(Listed(appended) + " (rows appended only)");
+  if (!others.empty()) {
+    remarks.emplace_back((investigation.target ? "Other origins upstream: " : "Other origins: ") +
+                         Join(others, "; "));
+  }
+  if (!investigation.absorbed.empty())
+    remarks.emplace_back("Changed upstream without reaching it: " + Listed(investigation.absorbed));
+}
+
+void AddStepChanges(const Investigation& investigation, std::vector<Span>& remarks) {
+  std::vector<std::string> code;
+  std::vector<std::string> edges;
+  for (const auto& [name, state] : investigation.datasets) {
+    if (state.code_changes && state.code_changed())
+      code.push_back(fmt::format("{} ({})", name, Listed(*state.code_changes, 3)));
+    if (!state.inputs_added.empty())
+      edges.push_back(fmt::format("{} now reads {}", name, Listed(state.inputs_added)));
+    if (!state.inputs_removed.empty())
+      edges.push_back(fmt::format("{} no longer reads {}", name, Listed(state.inputs_removed)));
+  }
+  if (!code.empty()) remarks.emplace_back("Code changed: " + Listed(code), Tone::kYellow);
+  if (!edges.empty()) remarks.emplace_back("Lineage changed: " + Listed(edges), Tone::kYellow);
+}
+
+}  // namespace
+
+std::string Branch(const TreeLine& line) {
+  constexpr std::size_t kDeepest = 30;
+  return line.depth == 0
+             ? line.name
+             : std::string(2 * (std::min(line.depth, kDeepest) - 1), ' ') + "└ " + line.name;
+}
+
+std::string ContextText(const LineageContext& context) {
+  return fmt::format("Lineage coverage: {}{}", Name(context.coverage),
+                     context.reasons.empty() ? "" : " (" + Join(context.reasons) + ")");
+}
+
+std::string Headline(const Investigation& investigation) {
+  const auto& incidents = investigation.incidents;
+  const std::string period =
+      fmt::format("from {} to {}", investigation.refs.older, investigation.refs.newer);
+  if (!investigation.target) {
+    const auto count = [&](auto predicate) {
+      return std::ranges::count_if(investigation.datasets, predicate);
+    };
+    const auto unavailable =
+        count([](auto& entry) { return entry.second.status == DatasetStatus::kUnavailable; });
+    const char* none = unavailable == 0 ? "No incidents" : "Could not tell";
+    return fmt::format("{} {}: {} of {} changed{}.",
+                       incidents.empty() ? none : Counted(incidents.size(), "incident"), period,
+                       Grouped(count([](auto& entry) { return entry.second.changed(); })),
+                       Counted(investigation.datasets.size(), "dataset"),
+                       unavailable == 0
+                           ? ""
+                           : fmt::format(", and {} could not be compared", Grouped(unavailable)));
+  }
+  const std::string& target = *investigation.target;
+  const DatasetState& state = investigation.datasets.at(target);
+  if (state.status == DatasetStatus::kUnavailable)
+    return fmt::format("{} could not be compared {}.", target, period);
+  if (!state.changed() || incidents.empty())
+    return fmt::format("{} {} {}.", target, state.changed() ? "changed" : "did not change", period);
+  const DatasetState& first = investigation.datasets.at(incidents[0].origin);
+  const char* verb = first.doubtful ? "The trail ends at" : "Start at";
+  return fmt::format("{} changed. {} {}: {}.", target, verb, incidents[0].origin,
+                     WhatHappened(first));
+}
+
+Span StatusWord(const DatasetState& state) {
+  if (state.suspect) return {"suspect", Tone::kRed};
+  constexpr std::array kTones{Tone::kDim, Tone::kRed, Tone::kPlain, Tone::kYellow, Tone::kYellow};
+  return {std::string(Name(state.status)), kTones.at(static_cast<std::size_t>(state.status))};
+}
+
+std::string WhatHappened(const DatasetState& state) {
+  const auto rules = RulesOf(*state.diff);
+  return rules.empty() || !state.diff->schema.empty() ? Brief(*state.diff) : rules[0]->text;
+}
+
+std::size_t ShownIncidents(const Investigation& investigation, std::size_t limit) {
+  return std::min(investigation.incidents.size(), investigation.target ? 1 : limit);
+}
+
+Span LineText(const Investigation& investigation, const Incident& incident, const TreeLine& line) {
+  if (line.repeated) return {"see above", Tone::kDim};
+  const DatasetState& state = investigation.datasets.at(line.name);
+  std::vector<std::string> recurring;
+  for (const Recurrence& recurrence : incident.recurrences) {
+    if (recurrence.dataset == line.name) recurring.push_back(recurrence.as);
+  }
+  return (state.code_changed() ? "code changed; " : "") + Brief(*state.diff, recurring);
+}
+
+std::vector<std::string> Grounds(const Investigation& investigation, const Incident& incident) {
+  const DatasetState& state = investigation.datasets.at(incident.origin);
+  std::vector<std::string> grounds;
+  if (state.suspect && state.unread_inputs.size() == state.changed_inputs.size()) {
+    grounds.push_back(
+        fmt::format("Inferred from column lineage: {} changed, but in no column that {} reads.",
+                    Listed(state.unread_inputs), incident.origin));
+  } else if (state.suspect) {
+    grounds.push_back(fmt::format(
+        "Inferred: the step of {} changed, and what it reads was only added to.", incident.origin));
+  }
+  if (state.doubtful) {
+    grounds.push_back(fmt::format(
+        "Not all that {} reads is known and compared, so the change may come from further up.",
+        incident.origin));
+  }
+  if (state.status == DatasetStatus::kOrigin && !state.lineage.inputs.empty() &&
+      state.cycle.size() < 2) {
+    std::vector<std::string> via;
+    for (const LineageInput& input : state.lineage.inputs)
+      via.insert(via.end(), input.via.begin(), input.via.end());
+    grounds.push_back(
+        fmt::format("Every {}input of {} is unchanged, so the change entered in its own step{}.",
+                    state.cycle.empty() ? "" : "other ", incident.origin,
+                    via.empty() ? "" : " or in one that is not captured: " + Listed(via)));
+  }
+  if (state.cycle.size() > 1)
+    grounds.push_back(Listed(state.cycle) +
+                      " form a cycle, and any of their steps may be the one.");
+  return grounds;
+}
+
+std::vector<Span> Remarks(const Investigation& investigation, std::size_t shown) {
+  std::vector<Span> remarks;
+  AddOtherOrigins(investigation, shown, remarks);
+  AddStepChanges(investigation, remarks);
+  if (!investigation.not_ruled_out.empty())
+    remarks.emplace_back("Not ruled out: " + Join(investigation.not_ruled_out, "; ") + ".");
+  return remarks;
+}
+
+Span Outcome(const CheckResult& result) {
+  if (result.status() == CheckStatus::kUnknown) return {"could not tell", Tone::kYellow};
+  return result.status() == CheckStatus::kFailed ? Span("failed", Tone::kRed)
+                                                 : Span("passed", Tone::kGreen);
+}
+
+std::string Headline(const CheckResult& result) {
+  const std::string sources = Counted(result.sources.size(), "source");
+  const auto bad = std::ranges::count_if(result.sources, [](const SourceCheck& check) {
+    return check.status > CheckStatus::kAllowed;
+  });
+  if (bad == 0) return fmt::format("{} passed against {}.", sources, result.against);
+  return fmt::format("{} of {} did not pass against {}.", Grouped(bad), sources, result.against);
+}
+
+}  // namespace pipewhy
