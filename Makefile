@@ -1,6 +1,8 @@
+PYTHON3 ?= python3
 VENV := .venv
 PYTHON := $(VENV)/bin/python
 PLAIN_WHEEL := build/wheel
+TEST_TOOLS := $(VENV)/lineage/.ready $(VENV)/old-pyarrow/.ready $(VENV)/wheelhouse/.ready
 
 .PHONY: build compile wheel test demo bench lint format asan tsan fuzz clean
 
@@ -21,7 +23,7 @@ wheel: compile
 	rm -f dist/pipewhy-*.whl
 	$(PYTHON) -m auditwheel repair --exclude 'libpipewhy.so*' --wheel-dir dist $(PLAIN_WHEEL)/*.whl
 
-test: build wheel $(VENV)/lineage/.ready
+test: build wheel $(TEST_TOOLS)
 	tools/install-packages test
 	cmake --build --preset release
 	ctest --preset release --parallel $$(nproc) --no-tests=error --progress
@@ -60,14 +62,24 @@ fuzz: $(VENV)/.ready
 clean:
 	rm -rf build dist $(VENV)
 
-$(VENV)/.ready: requirements-dev.txt tools/install-packages
+$(VENV)/.ready: requirements-build.txt requirements-dev.txt tools/install-packages
 	tools/install-packages build
-	python3 -m venv $(VENV)
+	$(PYTHON3) -m venv $(VENV)
 	$(PYTHON) -m pip install --quiet 'pip>=23.1'
 	$(PYTHON) -m pip install --quiet --requirement requirements-dev.txt
 	touch $@
 
 $(VENV)/lineage/.ready: requirements-lineage.txt | $(VENV)/.ready
-	python3 -m venv $(@D)
+	$(PYTHON3) -m venv $(@D)
 	$(@D)/bin/python -m pip install --quiet --requirement requirements-lineage.txt
+	touch $@
+
+$(VENV)/old-pyarrow/.ready: requirements-old-pyarrow.txt | $(VENV)/.ready
+	rm -rf $(@D)
+	$(PYTHON) -m pip install --quiet --no-deps --no-compile --target $(@D) --requirement $<
+	touch $@
+
+# So that the tests of isolated builds need no package index.
+$(VENV)/wheelhouse/.ready: requirements-build.txt | $(VENV)/.ready
+	$(PYTHON) -m pip download --quiet --dest $(@D) --requirement $<
 	touch $@

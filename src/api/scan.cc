@@ -17,7 +17,7 @@ Snapshot Summarize(const pipewhy::Snapshot& snapshot) {
   if (snapshot.failure) {
     summary.failure = Public(*snapshot.failure);
   } else {
-    summary.records = snapshot.digest.rows();
+    summary.records = snapshot.description.records;
   }
   return summary;
 }
