@@ -17,6 +17,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import duckdb
+from command import PIPEWHY
 
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.append(str(ROOT / "tests"))
@@ -59,12 +60,12 @@ def time_duckdb(files: list[str], records: int) -> float:
         return time.perf_counter() - start
 
 
-def main(folder: Path, pipewhy: str, records: int, backends: list[str]) -> None:
+def main(folder: Path, records: int, backends: list[str]) -> None:
     for name in ambient_variables():
         del os.environ[name]
     (folder / "examples").mkdir()
     config = shutil.copy(ROOT / "examples/enron.toml", folder / "examples")
-    scan = [pipewhy, "scan", "enron", "--config", str(config), "--format", "json"]
+    scan = [PIPEWHY, "scan", "enron", "--config", str(config), "--format", "json"]
     starts = [records * i // 3 for i in range(4)]
     shards = [parquet(mails(starts[i + 1] - starts[i], starts[i])) for i in range(3)]
     print(f"{records:,} records in {sum(map(len, shards)) / 1e6:.0f} MB")
@@ -87,9 +88,8 @@ def main(folder: Path, pipewhy: str, records: int, backends: list[str]) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("pipewhy", nargs="?", default=Path(sys.executable).with_name("pipewhy"))
     parser.add_argument("--records", type=int, default=RECORDS)
     parser.add_argument("--backend", action="append", default=["cpu"], help="to time beside cpu")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch), str(options.pipewhy), options.records, options.backend)
+        main(Path(scratch), options.records, options.backend)

@@ -1,13 +1,12 @@
 """Plants faults in the flights data, and checks what `pipewhy diff` says about them.
 
-Usage: python bench/findings.py COMMAND [--runs N] [--seed N] [--rows N] [--time]
+Usage: python bench/findings.py [--runs N] [--seed N] [--rows N] [--time]
 
 A run has no fault, one or two, each of a random kind, column and condition, and most runs have
 noise: random edits, deletions and appended rows. Every finding is checked by findings_check.py.
 """
 
 import argparse
-import importlib
 import json
 import random
 import resource
@@ -22,10 +21,12 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from command import PIPEWHY
 from findings_check import Checker, Rows, Term, select
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "examples"))
-flights = importlib.import_module("flights")
+sys.path.append(str(Path(__file__).resolve().parent.parent / "examples"))
+
+import flights  # noqa: E402
 
 NUMBERS = ["dep_delay", "arr_delay", "air_time", "distance", "dep_time", "arr_time"]
 WORDS = ["carrier", "origin", "dest", "tailnum"]
@@ -169,9 +170,9 @@ def is_stated(
             continue
         terms = finding["where"][0]["terms"] if finding["where"] else []
         stated = checker.alterable(finding, select(names, old, terms))
-        if len(stated ^ checker.alterable(finding, set(fault.rows))) <= len(
-            fault.rows
-        ) / 20 and len(stated) >= 0.9 * checker.surviving(finding, fault.rows):
+        wrong = stated ^ checker.alterable(finding, set(fault.rows))
+        enough = 0.9 * checker.surviving(finding, fault.rows)
+        if len(wrong) <= len(fault.rows) / 20 and len(stated) >= enough:
             return True
     return False
 
@@ -180,12 +181,12 @@ def write(path: Path, names: list[str], rows: Rows) -> None:
     path.write_text("\n".join(map(",".join, [names, *rows])) + "\n")
 
 
-def diff(command: str, folder: Path, *flags: str) -> dict[str, Any]:
-    arguments = [command, "diff", "old.csv", "new.csv", "--key", "id", "--format", "json", *flags]
+def diff(folder: Path, *flags: str) -> dict[str, Any]:
+    arguments = [PIPEWHY, "diff", "old.csv", "new.csv", "--key", "id", "--format", "json", *flags]
     return dict(json.loads(subprocess.run(arguments, cwd=folder, capture_output=True).stdout))
 
 
-def measure_accuracy(command: str, folder: Path, names: list[str], old: Rows, seeds: range) -> bool:
+def measure_accuracy(folder: Path, names: list[str], old: Rows, seeds: range) -> bool:
     tally: Counter[str] = Counter()
     for seed in seeds:
         rng = random.Random(seed)
@@ -195,17 +196,13 @@ def measure_accuracy(command: str, folder: Path, names: list[str], old: Rows, se
         noise = rng.choice([0, 20, 200]) if faults else rng.choice([20, 200, 3000])
         new = spoil(rng, names, old, faults, noise)
         write(folder / "new.csv", names, new)
-        report = diff(command, folder)
+        report = diff(folder)
         findings, checker = report["findings"], Checker(names, old, new)
         problems = [("false", flaw) for flaw in checker.flaws(report)]
         for fault in faults:
             if not is_stated(fault, findings, names, old, checker):
-                problems.append(
-                    (
-                        "missed",
-                        f"{fault.kind} {fault.columns} {fault.rule} {fault.terms}",
-                    )
-                )
+                about = f"{fault.kind} {fault.columns} {fault.rule} {fault.terms}"
+                problems.append(("missed", about))
         for finding in findings:
             counted = finding["kind"] in ("unexplained", "rows_removed") and not finding["where"]
             silent = counted or finding["kind"] == "rows_added"  # An append has its condition.
@@ -229,7 +226,7 @@ def measure_accuracy(command: str, folder: Path, names: list[str], old: Rows, se
     return stated >= 0.95 * tally["planted"] and tally["false"] + tally["from noise"] == 0
 
 
-def measure_time(command: str, folder: Path, names: list[str], old: Rows) -> None:
+def measure_time(folder: Path, names: list[str], old: Rows) -> None:
     rng = random.Random(0)
     rows = frozenset(select(names, old, [{"column": "dest", "op": "=", "values": ["SEA"]}]))
     scaled = Fault("scaled", ["distance"], edit=lambda cell: cell + "00", rows=rows)
@@ -245,7 +242,7 @@ def measure_time(command: str, folder: Path, names: list[str], old: Rows) -> Non
         best = dict.fromkeys([(), ("--no-findings",)], (1e9, 1e9))
         for flags in list(best) * 7:
             cpu, wall = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.perf_counter()
-            diff(command, folder, *flags)
+            diff(folder, *flags)
             cpu = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - cpu
             best[flags] = min(best[flags][0], cpu), min(best[flags][1], time.perf_counter() - wall)
         for clock, on, off in zip(("CPU", "wall"), *best.values(), strict=True):
@@ -256,7 +253,6 @@ def measure_time(command: str, folder: Path, names: list[str], old: Rows) -> Non
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("command", type=lambda path: str(Path(path).resolve()))
     parser.add_argument("--runs", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0, help="that of the first run")
     parser.add_argument("--rows", type=int, help="use only this many flights")
@@ -267,10 +263,10 @@ def main() -> int:
         folder = Path(scratch)
         write(folder / "old.csv", names, old)
         if args.time:
-            measure_time(args.command, folder, names, old)
+            measure_time(folder, names, old)
             return 0
         seeds = range(args.seed, args.seed + args.runs)
-        return 0 if measure_accuracy(args.command, folder, names, old, seeds) else 1
+        return 0 if measure_accuracy(folder, names, old, seeds) else 1
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Times `incidents` and `why` on saved snapshots of a large graph: graph.py PIPEWHY [DATASETS]"""
+"""Times `incidents` and `why` on saved snapshots of a large graph: graph.py [DATASETS]"""
 
 import json
 import random
@@ -8,6 +8,8 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+
+from command import PIPEWHY
 
 ROOTS = 100
 
@@ -30,9 +32,9 @@ def write_dataset(folder: Path, n: int, factor: int) -> None:
     (folder / f"d{n}.csv").write_text("id,dataset,amount\n" + rows)
 
 
-def main(folder: Path, pipewhy: Path, size: int) -> None:
+def main(folder: Path, size: int) -> None:
     def run(*words: str) -> bytes:
-        return subprocess.run([pipewhy, *words], cwd=folder, stdout=subprocess.PIPE).stdout
+        return subprocess.run([PIPEWHY, *words], cwd=folder, stdout=subprocess.PIPE).stdout
 
     inputs = write_pipeline(folder, size)
     run("scan")
@@ -51,9 +53,8 @@ def main(folder: Path, pipewhy: Path, size: int) -> None:
                 start = time.perf_counter()
                 output = run(*command, "--format", "json")
                 seconds.append(time.perf_counter() - start)
-            if [incident["origin"] for incident in json.loads(output)["incidents"]] != [
-                f"d{origin}"
-            ]:
+            origins = [incident["origin"] for incident in json.loads(output)["incidents"]]
+            if origins != [f"d{origin}"]:
                 sys.exit(f"{command[0]}: wrong answer")
             median = statistics.median(seconds)
             print(f"{command[0]}, {len(changed):,} of {size:,} changed: {median:.2f} s")
@@ -61,8 +62,4 @@ def main(folder: Path, pipewhy: Path, size: int) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(
-            Path(scratch),
-            Path(sys.argv[1]).absolute(),
-            int(sys.argv[2]) if sys.argv[2:] else 10_000,
-        )
+        main(Path(scratch), int(sys.argv[1]) if sys.argv[1:] else 10_000)

@@ -72,4 +72,4 @@ if __name__ == "__main__":
     query = {"duckdb": with_duckdb, "polars": with_polars}[engine](job, [Path(f) for f in files])
     start = time.perf_counter()
     counts = query()
-    print(json.dumps({"counts": counts, "seconds": time.perf_counter() - start}))
+    print(json.dumps([counts, time.perf_counter() - start]))

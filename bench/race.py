@@ -10,6 +10,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from command import PIPEWHY
 from tables import Pair
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -63,16 +64,16 @@ def measure(command: list[str | Path]) -> tuple[bytes, float, float]:
         return output, seconds, int(Path(folder, "peak").read_text()) / 1024
 
 
-def run(race: Race, engine: str, files: list[Path], pipewhy: Path) -> tuple[float, float]:
+def run(race: Race, engine: str, files: list[Path]) -> tuple[float, float]:
     scan = race.job == "scan"
     if engine == "pipewhy":
         flags = [*race.flags.split(), *([] if scan else ["--key", "id"]), "--format", "json"]
-        output, seconds, peak = measure([pipewhy, race.job, *files, *flags])
+        output, seconds, peak = measure([PIPEWHY, race.job, *files, *flags])
         counts = json.loads(output)["snapshots"][0] if scan else json.loads(output)["rows"]
     else:
         job = "copy" if "--retain" in race.flags else "hash" if scan else "diff"
         output, _, peak = measure([sys.executable, ROOT / "bench/peer.py", engine, job, *files])
-        counts, seconds = json.loads(output)["counts"], json.loads(output)["seconds"]
+        counts, seconds = json.loads(output)
     expected = {"records": race.pair.rows} if scan else race.pair.differences()
     if not expected.items() <= counts.items():
         sys.exit(f"{race.title}: {engine} gave a wrong answer")
@@ -86,7 +87,6 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--alone", action="store_true", help="leave out the peers")
     parser.add_argument("--data", type=Path, default=ROOT / ".artifacts/bench")
-    parser.add_argument("--pipewhy", type=Path, default=Path(sys.executable).with_name("pipewhy"))
     args = parser.parse_args()
     args.data.mkdir(parents=True, exist_ok=True)
     engines = ["pipewhy"] if args.alone else ["pipewhy", "duckdb", "polars"]
@@ -97,10 +97,7 @@ def main() -> None:
             continue
         sides = ["old"] if race.job == "scan" else ["old", "new"]
         files = [race.pair.write(args.data.resolve(), side) for side in sides]
-        rounds = [
-            [run(race, engine, files, args.pipewhy.absolute()) for engine in engines]
-            for _ in range(args.runs)
-        ]
+        rounds = [[run(race, engine, files) for engine in engines] for _ in range(args.runs)]
         seconds, cells = [], []
         for runs in zip(*rounds, strict=True):
             seconds.append(statistics.median(taken for taken, _ in runs))

@@ -1,22 +1,23 @@
 """Times the store's commands over a long history, and measures what a growing table costs.
 
-store.py [--command PIPEWHY] [--snapshots N] [--rows N]
+store.py [--snapshots N] [--rows N]
 """
 
 import argparse
 import json
 import random
 import subprocess
-import sys
 import tempfile
 import time
 from hashlib import sha256
 from pathlib import Path
 
+from command import PIPEWHY
 
-def run(command: str, folder: Path, words: str) -> float:
+
+def run(folder: Path, words: str) -> float:
     started = time.perf_counter()
-    subprocess.run([command, *words.split()], cwd=folder, stdout=subprocess.DEVNULL, check=True)
+    subprocess.run([PIPEWHY, *words.split()], cwd=folder, stdout=subprocess.DEVNULL, check=True)
     return time.perf_counter() - started
 
 
@@ -35,24 +36,24 @@ def repeat_last_scan(store: Path, source: str, first: int, last: int) -> None:
         (store / f"scans/{number}.json").write_text(f'{start},"sha256":"{seal}"}}\n')
 
 
-def long_history(command: str, folder: Path, snapshots: int) -> None:
+def long_history(folder: Path, snapshots: int) -> None:
     for name in ("rare.csv", "hourly.csv"):
         (folder / name).write_text("id,v\n1,a\n")
-        run(command, folder, f"scan {name}")
+        run(folder, f"scan {name}")
     repeat_last_scan(folder / ".pipewhy", "hourly.csv", 3, snapshots - 1)
-    run(command, folder, "scan hourly.csv")  # Which writes the indexes.
+    run(folder, "scan hourly.csv")  # Which writes the indexes.
     print(f"With {snapshots:,} snapshots, one in each scan (best of five, but the last two):")
     for words in ("log", "log rare", "show hourly@latest", "show rare@latest", "scan hourly.csv"):
-        print(f"  {words:<24}{min(run(command, folder, words) for _ in range(5)):7.3f} s")
+        print(f"  {words:<24}{min(run(folder, words) for _ in range(5)):7.3f} s")
     for words in ("verify", "prune --keep-last 10"):
-        print(f"  {words:<24}{run(command, folder, words):7.3f} s")
+        print(f"  {words:<24}{run(folder, words):7.3f} s")
 
 
 def size(store: Path) -> int:
     return sum(path.stat().st_size for path in store.rglob("*") if path.is_file())
 
 
-def growing_table(command: str, folder: Path, rows: int) -> None:
+def growing_table(folder: Path, rows: int) -> None:
     draw = random.Random(1)
     written = 0
     for _ in range(30):
@@ -61,21 +62,20 @@ def growing_table(command: str, folder: Path, rows: int) -> None:
             for n in range(written, rows):
                 table.write(f"{n},{draw.random():.4f},{draw.getrandbits(64):x}\n")
         written, rows = rows, rows + rows // 100
-        run(command, folder, "scan t.csv --retain value --key id --store all")
-    run(command, folder, "scan t.csv --retain value --key id --store last")
+        run(folder, "scan t.csv --retain value --key id --store all")
+    run(folder, "scan t.csv --retain value --key id --store last")
     ratio = size(folder / "all") / size(folder / "last")
     print(f"Thirty captures, 1% apart, up to {written:,} rows: {ratio:.2f} times the last alone")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--command", default=str(Path(sys.executable).with_name("pipewhy")))
     parser.add_argument("--snapshots", type=int, default=100_000)
     parser.add_argument("--rows", type=int, default=300_000)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        long_history(arguments.command, Path(folder), arguments.snapshots)
-        growing_table(arguments.command, Path(folder), arguments.rows)
+        long_history(Path(folder), arguments.snapshots)
+        growing_table(Path(folder), arguments.rows)
 
 
 if __name__ == "__main__":

@@ -52,7 +52,7 @@ def compile_flags() -> dict[Path, list[str]]:
 
 def tidy(source: Path) -> bool:
     # The fuzz targets and examples are not in this build. A test sees every header that they do.
-    flags = compile_flags().get(source) or compile_flags()[ROOT / "src/base/pipeline_test.cc"]
+    flags = compile_flags().get(source) or compile_flags()[ROOT / "src/api/api_test.cc"]
     listed = subprocess.check_output(["c++", *flags, "-M", source], cwd=BUILD, text=True)
     key = hashlib.sha256(tidy_setup() + " ".join(flags).replace(str(ROOT), "").encode())
     for name in shlex.split(listed.replace("\\\n", " "))[1:]:
