@@ -2,7 +2,8 @@
 
 #include "api/translate.h"
 #include "engine/incidents.h"
-#include "report/graphs.h"
+#include "report/json.h"
+#include "report/text.h"
 
 namespace pipewhy::v1 {
 namespace {
