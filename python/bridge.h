@@ -74,6 +74,11 @@ E Choose(const std::string& name, const std::string& what) {
               Suggest(name, Names<E>()));
 }
 
+template <NamedEnum E>
+std::optional<E> ChoiceOf(nb::handle name, const std::string& what) {
+  return name.is_none() ? std::nullopt : std::optional(Choose<E>(StringOf(name), what));
+}
+
 std::shared_ptr<DataFrame> FrameOf(nb::handle view);
 
 /// A capsule of the Arrow PyCapsule interface around a new, empty structure of the C interface.
@@ -94,6 +99,7 @@ std::shared_ptr<LiveTable> OpenTable(const std::shared_ptr<Call>& call, nb::hand
 
 void BindFrames(nb::module_& module);
 void BindRecords(nb::module_& module);
+void BindResults(nb::module_& module);
 void BindSession(nb::module_& module);
 
 }  // namespace python

@@ -1,8 +1,11 @@
 #include <nanobind/stl/string_view.h>
 
+#include <algorithm>
+
 #include "base/interrupt_hook.h"
 #include "bridge.h"
 #include "model/parse_descriptor.h"
+#include "model/schema.h"
 #include "pipewhy/command_line.h"
 #include "pipewhy/version.h"
 #include "source/encoding.h"
@@ -22,9 +25,12 @@ void Translate(const std::exception_ptr& thrown, void* /*payload*/) {
     std::rethrow_exception(thrown);
   } catch (const Error& error) {
     const Problem& problem = error.problem();
-    const nb::object raised =
-        Errors().attr("_from_engine")(Name(problem.reason), Decoded(problem.detail),
-                                      Decoded(problem.remedy), problem.records_seen);
+    if (problem.reason == Reason::kInterrupted) return PyErr_SetNone(PyExc_KeyboardInterrupt);
+    const bool mistake = problem.reason == Reason::kInvalidArgument ||
+                         problem.reason == Reason::kInvalidConfiguration;
+    const nb::object raised = Errors().attr(mistake ? "ConfigurationError" : "PipeWhyError")(
+        Name(problem.reason), Decoded(problem.detail), Decoded(problem.remedy),
+        problem.records_seen.value_or(0));
     PyErr_SetObject(raised.type().ptr(), raised.ptr());
   }
 }
@@ -38,6 +44,14 @@ std::string CheckDescriptor(const std::string& text) {
   const DeclaredSchema schema = ParseDescriptor(text);
   CheckEncodingName(schema.encoding);
   return schema.Descriptor();
+}
+
+/// Whether one of the names that the user typed means that one of a table's columns.
+bool NamesColumn(nb::handle typed, nb::handle name, nb::handle names) {
+  const std::vector<std::string> columns = StringsOf(names);
+  return std::ranges::any_of(StringsOf(typed), [&](const std::string& one) {
+    return MatchName(one, columns) == StringOf(name);
+  });
 }
 
 }  // namespace
@@ -151,6 +165,7 @@ NB_MODULE(_core, module) {
   module.def("reasons", &pipewhy::Names<pipewhy::Reason>);
   module.def("check_descriptor", &python::CheckDescriptor);
   module.def("check_options", [](nb::handle pairs) { python::LimitsOf(pairs); });
+  module.def("names_column", &python::NamesColumn);
   module.def("run_command_line", [](nb::handle encoded) {
     const auto arguments = python::StringsOf(encoded);
     const nb::gil_scoped_release release;
@@ -158,5 +173,6 @@ NB_MODULE(_core, module) {
   });
   python::BindFrames(module);
   python::BindRecords(module);
+  python::BindResults(module);
   python::BindSession(module);
 }

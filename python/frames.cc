@@ -7,6 +7,7 @@
 #include "engine/frames/partitioned_table.h"
 #include "engine/frames/sift.h"
 #include "engine/frames/supervised_frame.h"
+#include "source/pandas_metadata.h"
 
 namespace pipewhy::python {
 namespace {
@@ -113,9 +114,9 @@ FrameView Declared(nb::handle declaration, nb::handle shape, nb::handle partitio
       *FrameOf(shape), std::move(frames))};
 }
 
-std::string VersionOf(const FrameView& view, const std::string& name) {
+std::string VersionOf(const FrameView& view) {
   return Released(
-      [&] { return ReadFrame(*view.frame, name, 1, InOrder([](const Batch&) {})).source_version; });
+      [&] { return ReadFrame(*view.frame, "", 1, InOrder([](const Batch&) {})).source_version; });
 }
 
 void ServeTheSupervisor(nb::handle compute) {
@@ -180,7 +181,7 @@ std::shared_ptr<LiveTable> OpenTable(const std::shared_ptr<Call>& call, nb::hand
 
 void BindFrames(nb::module_& module) {
   nb::class_<FrameView>(module, "Frame").def("source_version", &VersionOf);
-  nb::class_<StreamHistory>(module, "StreamHistory").def(nb::init<>());
+  nb::class_<StreamHistory>(module, "StreamHistory").def(nb::init<bool>());
   module.def("stream_frame", &FromStream, nb::arg(), nb::arg(), nb::arg(), nb::arg(),
              nb::arg().none(), nb::arg(), nb::arg());
   module.def("array_frame", &FromArray);
@@ -190,6 +191,7 @@ void BindFrames(nb::module_& module) {
   module.def("serve_partition", &Serve);
   module.def("sift_bucket", &Sift);
   module.attr("FIRST_ANSWER") = PartitionReply::kFirstAnswer;
+  module.attr("OPTIONAL_TYPE") = std::string(kOptionalMember);
   module.attr("UNLIMITED") = kUnlimited;
 }
 

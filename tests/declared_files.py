@@ -66,7 +66,12 @@ JSON_FIELDS = f.JsonlField(1, "id", "int64"), f.JsonlField(2, "label", "text", n
 FORMATS = {
     "csv": Format(
         b"id,label\n1,7\n2,NA\n3,secret text\n",
-        f.CsvSchema([f.CsvField(1, "id", "int64"), f.CsvField(2, "label", "text", True, ["NA"])]),
+        f.CsvSchema(
+            [
+                f.CsvField(1, "id", "int64"),
+                f.CsvField(2, "label", "text", nullable=True, null_markers=["NA"]),
+            ]
+        ),
         *(f.iter_csv_batches, f.CsvLimits, f.CsvReadError, csv.CsvSource, csv.CsvAdapter),
     ),
     "jsonl": Format(
@@ -84,7 +89,7 @@ FORMATS = {
     "parquet": Format(
         written(lambda stream: pq.write_table(pa.Table.from_pylist(RECORDS), stream)),
         f.ParquetSchema(
-            [f.ParquetField(1, "id", "int64"), f.ParquetField(2, "label", "text", True)]
+            [f.ParquetField(1, "id", "int64"), f.ParquetField(2, "label", "text", nullable=True)]
         ),
         *(f.read_parquet_batches, f.ParquetLimits, f.ParquetReadError),
         *(parquet.ParquetSource, parquet.ParquetAdapter),

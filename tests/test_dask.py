@@ -88,7 +88,7 @@ def test_an_array_is_read_in_order_and_its_version_covers_its_chunks(store):
     )
     snapshot = scan_source(source, store, version, retain="value", profile=f.Profile.LOGICAL)
     assert (snapshot.source_version, pipewhy.diff(snapshot, data).same) == (version, True)
-    batches = DaskArrayAdapter(replace(source, values=da.from_array(data))).read(version)
+    batches = DaskArrayAdapter(replace(source, data=da.from_array(data))).read(version)
     assert records_in([next(batches)]) == [{"0": 1, "1": 2}, {"0": 3, "1": 4}]
     with failure(f.DaskReadError, "VERSION_MISMATCH"):
         next(batches)

@@ -3,12 +3,12 @@
 import gc
 import json
 import os
-import re
 import signal
 import sqlite3
 import subprocess
 import sys
 import threading
+from functools import partial
 from pathlib import Path
 
 import duckdb
@@ -55,6 +55,23 @@ def test_a_notebook_gets_the_report_with_values_as_text():
     assert not any(text in page for text in ("<script>", "<b>", "\x1b"))
 
 
+def test_a_page_is_the_commands_and_only_what_asks_for_one_gathers_its_charts(pw):
+    pw.configure('path = "data.parquet"\nkey = ["id"]\nroot = true', 'retain = "value"')
+    for factor in (1, 100):
+        pw.parquet("data.parquet", {"id": range(50), "amount": range(0, 50 * factor, factor)})
+        pipewhy.scan()
+    for call, words in [
+        (partial(pipewhy.diff, "data@latest~1", "data"), ["diff", "data@latest~1", "data"]),
+        (partial(pipewhy.check, against="latest~1"), ["check", "--against", "latest~1"]),
+        (pipewhy.incidents, ["incidents"]),
+        (partial(pipewhy.why, "data", limit=1), ["why", "data", "--limit", 1]),
+    ]:
+        plain, full = call().to_html(), call(html=True).to_html()
+        assert full == pw(*words, "--format", "html").out
+        assert plain.endswith("</html>\n") and "×100" in plain and len(plain) < len(full)
+        assert "4900" in full and "4900" not in call(html=True, values=False).to_html()
+
+
 def test_rows_are_arrow_streams_that_outlive_their_inputs():
     result = pipewhy.diff(pd.DataFrame(OLD), pl.DataFrame(NEW), key="id")
     added, removed, changed = result.added_rows, result.removed_rows, result.changed_rows
@@ -68,6 +85,22 @@ def test_rows_are_arrow_streams_that_outlive_their_inputs():
         assert (row["old.item"], row["new.item"], row["changed_columns"]) == ("b", "B", ["item"])
     reader = pa.RecordBatchReader.from_stream(pipewhy.diff(pa.table(OLD), pa.table(NEW)))
     assert reader.read_next_batch().num_rows == 2  # And it is dropped half read.
+
+
+@pytest.mark.parametrize(
+    ("cells", "texts"),
+    [
+        (["a", 1, None], ['"a"', "1", None]),
+        ([10**40, None], [str(10**40), None]),
+        ([[10**40]], [f"[{10**40}]"]),
+    ],
+)
+def test_rows_of_a_type_that_a_library_lacks_are_json_text(cells, texts):
+    frame = pd.DataFrame({"x": pd.Series(cells, dtype=object)})
+    result = pipewhy.diff(frame[:0], frame)
+    assert pl.DataFrame(result.added_rows)["x"].to_list() == texts
+    assert pl.DataFrame(result)["new.x"].to_list() == texts
+    assert [text for (text,) in duckdb.from_arrow(result.added_rows).fetchall()] == texts
 
 
 def test_rows_of_equal_tables_are_none():
@@ -117,8 +150,10 @@ def test_values_can_be_kept_out_of_the_report():
         ({"abs_tol": 1}, "needs a key"),
         ({"key": "id", "abs_tol": -1}, "-1"),
         ({"threads": 0}, "threads"),
-        ({"memory_limit": 5}, "memory_limit"),
+        ({"memory_limit": 5}, "memory limit"),
+        ({"threads": 2**40}, "threads"),
         ({"limit": -1}, "limit"),
+        ({"limit": "all"}, "limit"),
         ({"config": "none.toml"}, "none.toml"),
     ],
 )
@@ -187,6 +222,35 @@ def test_a_configured_mask_holds_for_a_frame_and_for_parts(pw, retain):
         assert "secret" not in result.to_json() + str(pa.table(result.added_rows))
 
 
+def test_a_mask_covers_its_file_in_a_list_of_parts(pw):
+    pw.configure('path = "data.parquet"\nmask = ["item"]')
+    parts = [pw.parquet("data.parquet", {"id": [1], "item": ["secret"]})]
+    kept = pipewhy.scan(parts, name="other", retain="value")
+    result = pipewhy.diff(parts, pa.table({"id": [1], "item": ["x"]}))
+    assert (kept.to_dict()["masked"], result.verdict) == (["item"], "different")
+    assert "secret" not in result.to_json() + str(pa.table(result))
+
+
+def test_check_is_the_commands_gate(pw):
+    pw.configure('path = "data.csv"\nkey = ["id"]', 'retain = "value"')
+    pw.write("data.csv", "id,x\n1,a\n")
+    pipewhy.scan(tag="good")
+    assert (pipewhy.check().passed, pipewhy.check().status) == (True, "same")
+    pw.write("data.csv", "id,x\n1,a\n2,b\n3,c\n")
+    result = pipewhy.check("data", against="good", limit=1)
+    assert (result.passed, result.statuses) == (False, {"data": "failed"})
+    assert f"{result}\n" == pw("check", "--against", "good", "--limit", 1).out
+    assert pipewhy.check(allow="append").to_dict() == pw.json("check", "--allow", "append").json
+    assert pipewhy.check(allow=["append"]).passed
+    Path("data.csv").unlink()
+    assert (pipewhy.check().passed, pipewhy.check().status) == (False, "unknown")
+    with pytest.raises(TypeError, match="passed"):
+        bool(result)
+    for options in ({"sources": "date"}, {"allow": "everything"}):
+        with pytest.raises(ConfigurationError):
+            pipewhy.check(**options)
+
+
 def test_a_scan_goes_by_the_configuration(pw):
     pw.configure('path = "data.parquet"\nkey = ["id"]\nroot = true', 'retain = "record"')
     pw.parquet("data.parquet", OLD)
@@ -236,6 +300,7 @@ def test_why_follows_frames_to_the_origin(pw):
     assert result.statuses == {"orders": "origin", "revenue": "inherited"}
     assert result.incidents[0]["findings"][0]["kind"] == "scaled"
     assert f"{result}\n" == pw("why", "revenue", "--from", "good").out
+    assert f"{pipewhy.incidents(limit=0)}\n" == pw("incidents", "--limit", 0).out
     assert pipewhy.incidents().to_dict() == pw.json("incidents").json
 
 
@@ -343,7 +408,7 @@ LIBRARIES = ["numpy", "pandas", "pyarrow", "polars", "duckdb", "dask", "distribu
 EVERY_MODULE = """
 import importlib, pkgutil, sys, pipewhy
 for module in pkgutil.walk_packages(pipewhy.__path__, "pipewhy."):
-    if module.name not in ("pipewhy._columns", "pipewhy._objects"):
+    if module.name not in ("pipewhy._columns", "pipewhy._objects", "pipewhy._polars"):
         importlib.import_module(module.name)
 """
 
@@ -382,11 +447,3 @@ def test_the_reasons_are_the_engines_and_the_stubs_ship():
     stubs = (package / "_core.pyi").read_text()
     assert [name for name in dir(_core) if not name.startswith("_") and name not in stubs] == []
     assert json.dumps(pipewhy.Reason.IO_ERROR) == '"IO_ERROR"'
-
-
-@pytest.mark.parametrize("page", ["python.md", "python-sources.md", "dask.md"])
-def test_the_examples_in_the_manual_run(page):
-    text = (Path(__file__).parent.parent / "docs" / page).read_text()
-    examples = re.findall("```python\n(.*?)```", text, re.DOTALL)
-    assert examples
-    exec("\n".join(examples), {})

@@ -310,7 +310,7 @@ def test_policies_are_part_of_the_identity():
 @pytest.mark.parametrize("value", [0, -1, True, 1.5, "1", 2**63])
 def test_a_limit_is_a_positive_integer(value):
     for make in (
-        f.CsvLimits,
+        lambda value: f.CsvLimits(source_bytes=value),
         f.AvroWorkerLimits,
         f.NumpyLimits,
         partial(f.DaskLimits, f.PandasLimits()),

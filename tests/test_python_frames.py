@@ -152,6 +152,9 @@ def objects(values):
         ([np.ma.array([1, 2], mask=[0, 1])], [np.array([1, 2])]),
         ([np.eye(2), {}], [np.ones((2, 2)), {}]),
         ([[0.5, np.nan]], [[0.5, None]]),
+        ([{"k": 1}, {"k": None}], [{"k": 1}, {}]),
+        ([{"k": 1, "l": None}, {"l": "a"}], [{"k": 1}, {"k": None, "l": "a"}]),
+        ([{"k": {"l": 1}}, {"k": {}}, {}], [{"k": {"l": 1}}, {"k": {"l": None}}, {}]),
         ([pd.DateOffset(months=1)], [pd.DateOffset(days=1)]),
     ],
 )
@@ -161,6 +164,47 @@ def test_no_difference_among_python_objects_is_lost(old, new, place):
     assert_same(old, old[::-1])
     result = diff(old, new)
     assert (result.verdict, fingerprint(old) != fingerprint(new)) == ("different", True)
+
+
+@pytest.mark.parametrize("backend", ["cpu", "reference"])
+def test_a_key_that_a_dict_lacks_is_absent_as_in_json(pw, backend):
+    cells = [{"a": 1, "b": "x"}, {"a": 2}, None, {"b": None}]
+    old, new = (objects(cells).assign(id=range(4)) for _ in range(2))
+    new.at[1, "x"] = {"a": 2, "b": None}
+    path = pw.folder / pw.jsonl("t.jsonl", old.to_dict("records"))
+    assert fingerprint(old, backend=backend) == fingerprint(path)
+    kept = pipewhy.scan(old, name="t", retain="value", store=pw.folder / ".pipewhy")
+    for side in (old, kept):
+        result = diff(side, new, key="id", backend=backend)
+        assert (result.rows[2:], result.schema["retyped"]) == ((0, 0, 1), [])
+        assert_same(side, new, profile="logical", backend=backend)
+
+
+def tensors(shape, permutation=None):
+    flat = pa.array([None, list(range(12)), None, list(range(12, 24))], pa.list_(pa.int32(), 12))
+    kind = pa.fixed_shape_tensor(pa.int32(), shape, permutation=permutation)
+    return pa.table({"t": pa.ExtensionArray.from_storage(kind, flat)})[1:]
+
+
+@pytest.mark.parametrize(
+    ("shape", "axes"), [((12,), None), ((3, 4), (0, 1)), ((3, 4), (1, 0)), ((2, 3, 2), (2, 0, 1))]
+)
+def test_a_tensor_is_its_nested_lists(tmp_path, shape, axes):
+    first, second = np.arange(24, dtype="i4").reshape(2, *shape)
+    lists = objects([first.transpose(axes), None, second.transpose(axes)]).set_axis(["t"], axis=1)
+    pq.write_table(tensors(shape, axes), path := tmp_path / "t.parquet")
+    for held in (tensors(shape, axes), path):
+        assert_same(held, lists, ordered=True)
+        assert diff(held, tensors((4, 3)), profile="logical").verdict == "different"
+
+
+@pytest.mark.parametrize("kind", [pl.Int128, pl.UInt128])
+def test_wide_polars_integers_are_the_decimals_that_duckdb_makes_of_its_own(kind):
+    frame = pl.DataFrame({"x": [10**37, None]}, {"x": kind})
+    query = f"from (values ({10**37}::hugeint), (null)) t(x)"
+    assert_same(frame, duckdb.sql(query))
+    nested = frame.select(y=pl.concat_list(pl.struct("x")))
+    assert_same(nested, duckdb.sql(f"select [{{'x': x}}] y {query}"))
 
 
 def test_other_pandas_types_are_read():
@@ -200,6 +244,15 @@ def test_a_stream_that_is_used_up_is_not_an_empty_table(wrap):
         fingerprint(old)
 
 
+def test_a_reader_that_other_code_has_drained_is_not_an_empty_table():
+    old, new = (pa.table({"a": [n]}).to_reader() for n in range(2))
+    old.read_all(), new.read_all()
+    result = diff(old, new)
+    assert (result.verdict, result.unknowns[0]["reason"]) == ("unknown", "HANDLE_CLOSED")
+    empty = pa.record_batch({"a": pa.array([], pa.int64())})
+    assert_same(pa.RecordBatchReader.from_batches(empty.schema, [empty]), old.read_all())
+
+
 @pytest.mark.parametrize("rows", [0, 2])
 def test_what_gives_a_new_stream_each_time_is_read_again(rows):
     for data in (duckdb.sql(f"from range({rows})"), Wrapper(pa.table({"a": range(rows)}))):
@@ -229,6 +282,12 @@ def test_a_column_that_is_left_out_need_not_be_readable(make, choice, tmp_path):
     assert diff(old, new).same
 
 
+def test_a_name_leaves_out_just_the_column_that_it_means():
+    frame = pd.DataFrame({"X": [1], "x": [Secret()]})
+    assert diff(frame, frame, ignore="X").verdict == "unknown"
+    assert_same(frame, frame, columns="X")
+
+
 def test_no_snapshot_vouches_for_a_column_that_it_could_not_read(tmp_path):
     old, new = (
         pipewhy.scan(
@@ -249,6 +308,7 @@ class Secret:
     [
         (lambda: pd.DataFrame({"x": [Secret()]}), "UNSUPPORTED_TYPE"),
         (lambda: pl.DataFrame({"x": [Secret()]}), "UNSUPPORTED_TYPE"),
+        (lambda: pl.Series([10**38], dtype=pl.Int128), "UNSUPPORTED_TYPE"),
         (
             lambda: pd.DataFrame({"x": pd.Series(["secret\ud800"], dtype=object)}),
             "INVALID_ENCODING",
@@ -295,6 +355,12 @@ def test_an_array_equals_its_npy_file(tmp_path, name):
     np.save(path := tmp_path / "a.npy", ARRAYS[name])
     assert fingerprint(ARRAYS[name]) == fingerprint(path)
     assert_same(path, ARRAYS[name])
+
+
+@pytest.mark.parametrize("vector", [np.array([7]), RECORDS[:1], np.ma.array([7])])
+def test_an_array_of_no_dimensions_is_not_a_vector(vector):
+    assert diff(vector.reshape(()), vector, profile="logical").verdict == "different"
+    assert_same(np.ma.array(7), np.array(7))
 
 
 def test_the_order_of_an_arrays_rows_counts():

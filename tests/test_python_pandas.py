@@ -30,12 +30,18 @@ def ipc(new):
     return write
 
 
+def reader(table, _):
+    """With a batch even for no rows, or it would look used up."""
+    batches = table.to_batches(9000) or [pa.RecordBatch.from_pylist([], table.schema)]
+    return pa.RecordBatchReader.from_batches(table.schema, batches)
+
+
 HOLDERS = {
     "parquet": parquet,
     "feather": ipc(pa.ipc.new_file),
     "stream": ipc(pa.ipc.new_stream),
     "table": lambda table, _: table,
-    "reader": lambda table, _: table.to_reader(9000),
+    "reader": reader,
 }
 
 
@@ -134,6 +140,9 @@ def test_the_ways_to_compare_a_frame_with_what_to_parquet_changes(tmp_path):
     assert_same(frame, path, ignore="__index_level_0__")
     pd.DataFrame({"v": [[1.0, np.nan]]}).to_parquet(path)
     assert_same(pd.DataFrame({"v": [[1.0, None]]}), path)
+    ragged = pd.DataFrame({"v": [{"a": 1}, {"b": 2}]})
+    ragged.to_parquet(path)
+    assert_same(ragged, path, profile="logical")
     seconds = pd.DataFrame({"v": np.array([1], "M8[s]")})
     seconds.to_parquet(path)
     assert_same(seconds, path, profile="logical")
@@ -191,7 +200,7 @@ def test_partitions_need_not_agree_on_the_digits_of_decimals(spread):
     assert_same(spread(old), old)
     new = old.assign(d=[Decimal("1.6"), *values[1:]])
     rows = pa.table(diff(spread(old), spread(new), key="id").changed_rows)
-    assert (rows["old.d"].to_pylist(), rows["new.d"].to_pylist()) == ([values[0]], [new.d[0]])
+    assert (rows["old.d"].to_pylist(), rows["new.d"].to_pylist()) == (["1.50"], ["1.60"])
 
 
 def test_partitions_that_disagree_or_cannot_be_read(spread):

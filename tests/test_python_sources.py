@@ -74,7 +74,7 @@ def test_a_snapshot_reopens_without_its_source(kind, source, store, pw):
     snapshot = scan_source(source, store, version, retain="value")
     source.path.unlink()
     again = LocalSnapshotStore(store.path).load(snapshot.id)
-    assert (again, store.history("orders")) == (snapshot, [snapshot])
+    assert (again, store.log("orders")) == (snapshot, [snapshot])
     assert (again.status, again.source_version, again.fingerprint) == (
         "COMPLETE",
         version,
@@ -136,7 +136,7 @@ def test_a_declared_frame_is_pinned_to_its_records_in_order(store):
     assert (snapshot.source_version, snapshot.schema_identity) == (version, SCHEMA.identity)
     assert scan_source(source, store).fingerprint == FINGERPRINT
     assert (
-        scan_source(replace(source, frame=FRAME[::-1]), store, version).reason == "VERSION_MISMATCH"
+        scan_source(replace(source, data=FRAME[::-1]), store, version).reason == "VERSION_MISMATCH"
     )
     renamed = f.PandasSchema((SCHEMA.fields[0], f.PandasField(2, "note", "string")))
     other = PandasSource("orders", pd.DataFrame({"id": [1], "note": ["x"]}), renamed)
@@ -199,7 +199,7 @@ def test_a_declared_array_has_one_of_four_types(store, dtype):
 )
 def test_an_array_must_be_as_declared(values, reason):
     with failure(f.NumpyReadError, reason):
-        f.numpy_source_version(values, schema=f.NumpySchema((0, 1), "little", 2, "int64"))
+        f.numpy_source_version(values, schema=f.NumpySchema((0, 1), "little", 2, dtype="int64"))
 
 
 def test_the_schemas_of_frames_are_validated_and_all_distinct():

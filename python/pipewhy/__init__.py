@@ -1,9 +1,11 @@
 """Did the data change, what exactly changed, and where did the change come from?"""
 
 from pipewhy import _core, testing
+from pipewhy._diff import diff, fingerprint
 from pipewhy._modes import Profile, Retention
-from pipewhy._operations import diff, fingerprint, incidents, scan, why
-from pipewhy._results import Diff, Investigation, RowCounts, Rows
+from pipewhy._pipeline import check, incidents, why
+from pipewhy._results import Check, Diff, Investigation, RowCounts, Rows
+from pipewhy._scan import scan
 from pipewhy._targets import File
 from pipewhy.errors import PipeWhyError, Reason
 from pipewhy.snapshots import Scan, Snapshot
@@ -11,6 +13,7 @@ from pipewhy.snapshots import Scan, Snapshot
 __version__: str = _core.version()
 
 __all__ = [
+    "Check",
     "Diff",
     "File",
     "Investigation",
@@ -23,6 +26,7 @@ __all__ = [
     "Scan",
     "Snapshot",
     "__version__",
+    "check",
     "diff",
     "fingerprint",
     "incidents",

@@ -8,51 +8,50 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from pipewhy._frames import Foreign
+from pipewhy._libraries import Foreign
 from pipewhy._objects import InexactError, of_fixed, of_objects
-from pipewhy._unused import Unused
+from pipewhy._unused import StandIns, unsupported
 from pipewhy.errors import PipeWhyError, Reason
 
 
-def converted(name: str, convert: Callable[[], Any]) -> Foreign:
+def _converted(name: str, convert: Callable[[], Any]) -> Foreign:
     """What `convert` returns. Its own errors would quote a value."""
     try:
         return convert()
     except MemoryError:
         raise
     except UnicodeError:
-        reason, complaint = Reason.INVALID_ENCODING, "holds text that is not valid Unicode"
+        detail = f"column '{name}' holds text that is not valid Unicode"
+        failure = PipeWhyError(Reason.INVALID_ENCODING, detail, "Convert it, or leave it out.")
     except InexactError as error:
-        reason, complaint = Reason.UNSUPPORTED_TYPE, f"holds {error}, which Arrow has no type for"
+        failure = unsupported(name, str(error))
     except (pa.ArrowException, TypeError, ValueError, ArithmeticError, RecursionError):
-        reason, complaint = Reason.UNSUPPORTED_TYPE, "holds values that Arrow has no type for"
-    raise PipeWhyError(reason, f"column '{name}' {complaint}", "Convert it, or leave it out.")
+        failure = unsupported(name, "a kind of value")
+    raise failure
 
 
-def table_of(
-    columns: list[tuple[str, Callable[[], Any]]], rows: int, unused: Unused, notes: list[str]
+def _table_of(
+    columns: list[tuple[str, Any]], convert: Callable[[Any], Any], rows: int, stand_ins: StandIns
 ) -> Foreign:
     if not columns:
         return pa.table({"": pa.nulls(rows)}).select([])
-    arrays = []
-    for name, convert in columns:
+    names, arrays = [name for name, _ in columns], []
+    for name, values in columns:
         try:
-            arrays.append(converted(name, convert))
+            arrays.append(_converted(name, partial(convert, values)))
         except PipeWhyError as error:
-            text = unused.stand_in(name, error, notes)
+            text = stand_ins.text_for(name, names, error)
             arrays.append(pa.DictionaryArray.from_arrays(np.zeros(rows, np.int8), [text]))
-    return pa.Table.from_arrays(arrays, names=[name for name, _ in columns])
+    return pa.Table.from_arrays(arrays, names=names)
 
 
-def table_of_pandas(frame: Foreign, unused: Unused, notes: list[str]) -> Foreign:
-    """An index of integers with no name is position. Adds to `notes` what a report should say."""
+def table_of_pandas(frame: Foreign, stand_ins: StandIns) -> Foreign:
+    """An index of integers with no name is position."""
     if frame.ndim == 1:
         frame = frame.to_frame("value" if frame.name is None else frame.name)
     columns = [(str(label), series) for label, series in frame.items()]
-    columns += _index_columns(frame.index, {name for name, _ in columns}, notes)
-    return table_of(
-        [(name, partial(_of_series, values)) for name, values in columns], len(frame), unused, notes
-    )
+    columns += _index_columns(frame.index, {name for name, _ in columns}, stand_ins.notes)
+    return _table_of(columns, _of_series, len(frame), stand_ins)
 
 
 def _index_columns(index: Foreign, taken: set[str], notes: list[str]) -> Iterator[tuple[str, Any]]:
@@ -91,17 +90,16 @@ def _of_series(series: Foreign) -> Foreign:
     return pa.array(series, from_pandas=True)
 
 
-def table_of_array(array: Foreign, unused: Unused, notes: list[str]) -> Foreign:
+def table_of_array(array: Foreign, stand_ins: StandIns) -> Foreign:
     """With the columns that its .npy file would have. A masked element is null."""
-    array = np.ma.atleast_1d(array)
-    if array.dtype.names is not None and array.ndim == 1:
+    if array.ndim == 0:
+        columns = [("scalar", np.ma.atleast_1d(array))]
+    elif array.dtype.names is not None and array.ndim == 1:
         columns = [(name, array[name]) for name in array.dtype.names]
     else:
         places = np.ndindex(array.shape[1:])
         columns = [(",".join(map(str, at)) or "value", array[:, *at]) for at in places]
-    return table_of(
-        [(name, partial(_of_masked, column)) for name, column in columns], len(array), unused, notes
-    )
+    return _table_of(columns, _of_masked, len(np.ma.atleast_1d(array)), stand_ins)
 
 
 def _of_masked(column: Foreign) -> Foreign:

@@ -1,35 +1,14 @@
-"""Hands tables and arrays in memory to the engine. No library is imported that is not in use."""
+"""Hands tables and arrays in memory to the engine."""
 
-import importlib
 import sys
 from collections.abc import Callable, Iterable
 from functools import partial
-from itertools import accumulate, pairwise
-from typing import Any, TypeAlias
 
 from pipewhy import _core, _streams
-from pipewhy._unused import NO_COLUMNS, Unused
-from pipewhy.errors import PipeWhyError, Reason
+from pipewhy._libraries import Foreign, is_a, require
+from pipewhy._unused import NO_COLUMNS, StandIns, Unused, unsupported
 
-Foreign: TypeAlias = Any  # Of a library that need not be installed, so that it has no type here.
 _Limits = Iterable[tuple[str, str]]
-
-
-def is_a(data: object, module: str, *classes: str) -> bool:
-    """It cannot be of one of these classes if their module is not loaded."""
-    loaded = sys.modules.get(module)
-    return any(isinstance(data, getattr(loaded, name, ())) for name in classes)
-
-
-def require(module: str, extra: str) -> Foreign:
-    try:
-        return importlib.import_module(module)
-    except ModuleNotFoundError as error:
-        raise PipeWhyError(
-            Reason.DEPENDENCY_MISSING,
-            f"{module} is needed, and is not installed",
-            f"Install pipewhy[{extra}].",
-        ) from error
 
 
 def opener(
@@ -80,48 +59,28 @@ def _of_arrow_column(data: Foreign, limits: _Limits) -> _core.Frame:
 def _of_relation(
     data: Foreign, limits: _Limits, unused: Unused, keep_bytes: int | None
 ) -> _core.Frame:
-    notes: list[str] = []
+    stand_ins = StandIns(unused)
     for name, kind in zip(data.columns, data.types, strict=True):
         if "TIME WITH TIME ZONE" in str(kind):  # DuckDB would hand over the times alone.
-            error = PipeWhyError(
-                Reason.UNSUPPORTED_TYPE,
-                f"column '{name}' holds times of day with a zone, which Arrow has no type for",
-                "Cast it to VARCHAR, or leave it out.",
-            )
-            text, quoted = unused.stand_in(name, error, notes), name.replace('"', '""')
+            error = unsupported(name, "times of day with a zone", "Cast it to VARCHAR")
+            text, quoted = stand_ins.text_for(name, data.columns, error), name.replace('"', '""')
             data = data.project(f"* REPLACE ('{text}' AS \"{quoted}\")")
-    return of_stream(data, "duckdb", limits, keep_bytes=keep_bytes, notes=notes)
+    return of_stream(data, "duckdb", limits, keep_bytes=keep_bytes, notes=stand_ins.notes)
 
 
 def _of_pandas(data: Foreign, limits: _Limits, unused: Unused) -> _core.Frame:
     require("pyarrow", "pandas")
     from pipewhy import _columns
 
-    notes: list[str] = []
-    return of_stream(_columns.table_of_pandas(data, unused, notes), "pandas", limits, notes=notes)
+    table = _columns.table_of_pandas(data, stand_ins := StandIns(unused))
+    return of_stream(table, "pandas", limits, notes=stand_ins.notes)
 
 
 def _of_polars(data: Foreign, limits: _Limits, unused: Unused) -> _core.Frame:
-    pl = sys.modules["polars"]
-    notes: list[str] = []
-    if is_a(data, "polars", "Series"):
-        data = data.to_frame(data.name or "value")
-    elif is_a(data, "polars", "LazyFrame"):
-        data = data.collect()
-    for name, dtype in data.schema.items():
-        if dtype.is_object():  # Polars would hand over their addresses.
-            error = PipeWhyError(
-                Reason.UNSUPPORTED_TYPE,
-                f"column '{name}' holds Python objects",
-                "Convert it, or leave it out.",
-            )
-            data = data.with_columns(pl.lit(unused.stand_in(name, error, notes)).alias(name))
-    if data.is_empty():
-        return of_stream(data, "polars", limits, notes=notes)
-    # A frame's own stream first copies it into one chunk. A struct's does not, if its chunks align.
-    ends = sorted({0}.union(*(accumulate(series.chunk_lengths()) for series in data)))
-    slices = [data.slice(first, end - first) for first, end in pairwise(ends)]
-    return of_stream(pl.concat(slices, rechunk=False).to_struct(), "polars", limits, notes=notes)
+    from pipewhy import _polars
+
+    table = _polars.table_of(data, stand_ins := StandIns(unused))
+    return of_stream(table, "polars", limits, notes=stand_ins.notes)
 
 
 def of_array(array: Foreign, limits: _Limits, unused: Unused = NO_COLUMNS) -> _core.Frame:
@@ -132,9 +91,8 @@ def of_array(array: Foreign, limits: _Limits, unused: Unused = NO_COLUMNS) -> _c
         require("pyarrow", "pandas")
         from pipewhy import _columns
 
-        notes: list[str] = []
-        table = _columns.table_of_array(array, unused, notes)
-        return of_stream(table, "numpy", limits, ordered=True, notes=notes)
+        table = _columns.table_of_array(array, stand_ins := StandIns(unused))
+        return of_stream(table, "numpy", limits, ordered=True, notes=stand_ins.notes)
     array = np.asarray(array)
     if array.dtype.names is not None:  # A view of some fields may have them in any order.
         array = recfunctions.repack_fields(array, recurse=True)

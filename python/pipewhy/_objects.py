@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from pipewhy._frames import Foreign, is_a
+from pipewhy import _core
+from pipewhy._libraries import Foreign, is_a
 
 _NULL = "null"
 _NULL_TYPES = {"NoneType", "NAType", "NaTType", "MaskedConstant"}
@@ -152,7 +153,16 @@ def _of_dicts(values: list[Any], nulls: Foreign) -> Foreign:
         raise InexactError("a dict with a key that is not text")
     if not names:
         return pa.array(values, pa.struct([]))
-    members = [
-        of_objects([value.get(name) if value else None for value in values]) for name in names
-    ]
-    return pa.StructArray.from_arrays(members, names, mask=nulls)
+    fields, members = zip(*(_member(values, name) for name in names), strict=True)
+    return pa.StructArray.from_arrays(members, fields=fields, mask=nulls)
+
+
+def _member(dicts: list[Any], name: str) -> tuple[Any, Any]:
+    """A field and its values. Where some dicts lack it, a wrapper keeps that apart from None."""
+    values = of_objects([value.get(name) if value else None for value in dicts])
+    absent = [value is not None and name not in value for value in dicts]
+    if not any(absent):
+        return pa.field(name, values.type), values
+    wrapped = pa.StructArray.from_arrays([values], ["value"], mask=pa.array(absent))
+    mark = {"ARROW:extension:name": _core.OPTIONAL_TYPE}
+    return pa.field(name, wrapped.type, metadata=mark), wrapped

@@ -8,23 +8,22 @@ from pathlib import Path
 from typing import Any, Self
 
 from pipewhy import _core, _frames
-from pipewhy._frames import Foreign
+from pipewhy._checks import mistake
+from pipewhy._libraries import Foreign, is_a
 from pipewhy._unused import NO_COLUMNS, Unused
-from pipewhy.errors import ConfigurationError, PipeWhyError, Reason
+from pipewhy.errors import PipeWhyError, Reason
 
 Message = list[bytes]
 Graph = dict[Hashable, Any]
 
 
 def is_collection(data: object) -> bool:
-    return _frames.is_a(data, "dask.array", "Array") or _frames.is_a(
-        data, "dask.dataframe", "DataFrame", "Series"
-    )
+    return is_a(data, "dask.array", "Array") or is_a(data, "dask.dataframe", "DataFrame", "Series")
 
 
 def graph_of(collection: Foreign) -> tuple[Graph, list[Hashable]]:
     """Its tasks, and the keys of its partitions in the order of their rows."""
-    if _frames.is_a(collection, "dask.array", "Array"):
+    if is_a(collection, "dask.array", "Array"):
         whole_rows = collection.rechunk(dict.fromkeys(range(1, collection.ndim), -1))
         parts = whole_rows.to_delayed().ravel()
     else:
@@ -109,7 +108,7 @@ class Partitions:
             raise TypeError("a list must hold the paths of a dataset's parts, and at least one")
         files = [Path(os.path.normpath(Path(path).absolute())) for path in paths]
         if len(set(files)) < len(files):
-            raise ConfigurationError(Reason.INVALID_ARGUMENT, "a part is listed twice")
+            raise mistake("a part is listed twice")
         root = Path(os.path.commonpath([file.parent for file in files]))
         while "=" in root.name:  # It holds a partition's value, though all the parts share that.
             root = root.parent

@@ -3,8 +3,9 @@
 import html
 import json
 import re
-from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
+
+Forms: TypeAlias = tuple[bytes, bytes, bytes]  # JSON, text, and text in colour.
 
 _STYLES = {
     "1": "font-weight:bold",
@@ -16,12 +17,14 @@ _STYLES = {
 
 
 class Report:
-    def __init__(self, forms: tuple[bytes, bytes, bytes]) -> None:
+    def __init__(self, forms: Forms) -> None:
         self._json, self._text, self._colored = (form.decode(errors="replace") for form in forms)
 
-    @cached_property
-    def _fields(self) -> dict[str, Any]:
-        return self.to_dict()
+    def _take(self, *names: str) -> dict[str, Any]:
+        """Makes these fields of the JSON report attributes, and returns all its fields."""
+        fields = self.to_dict()
+        vars(self).update({name: fields[name] for name in names})
+        return fields
 
     def to_json(self) -> str:
         """What `--format json` prints: see docs/json.md."""

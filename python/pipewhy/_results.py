@@ -4,7 +4,16 @@ from typing import Any, NamedTuple, NoReturn
 
 from pipewhy import _core
 from pipewhy._report import Report
-from pipewhy.errors import PipeWhyError, Reason
+
+
+class _Compared(Report):
+    def __init__(self, result: _core.Comparison | _core.Check | _core.Investigation) -> None:
+        super().__init__(result.forms())
+        self._result = result
+
+    def to_html(self) -> str:
+        """One self-contained page. It has charts, and more rows, if the call had `html=True`."""
+        return self._result.html().decode(errors="replace")
 
 
 class RowCounts(NamedTuple):
@@ -20,29 +29,31 @@ class RowCounts(NamedTuple):
 class Rows:
     """Differing rows as an Arrow stream, which can be read any number of times."""
 
-    def __init__(self, rows: _core.Rows, change: str | None) -> None:
+    def __init__(self, rows: _core.Rows) -> None:
         self._rows = rows
-        self._change = change
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return self._rows.stream(self._change)
+        return self._rows.stream()
 
 
-class Diff(Report):
+class Diff(_Compared):
     """How two datasets differ. As an Arrow stream, it is all of their differing rows."""
 
-    def __init__(self, forms: tuple[bytes, bytes, bytes], rows: _core.Rows | None) -> None:
-        super().__init__(forms)
-        self._rows = rows
-        fields = self._fields
-        self.verdict: str = fields["verdict"]
-        """`same`, `different` or `unknown`."""
+    _result: _core.Comparison
+
+    verdict: str
+    """`same`, `different` or `unknown`."""
+    rows: RowCounts
+    key: list[str]
+    schema: dict[str, list[Any]]
+    columns: list[dict[str, Any]]
+    findings: list[dict[str, Any]]
+    unknowns: list[dict[str, Any]]
+
+    def __init__(self, result: _core.Comparison) -> None:
+        super().__init__(result)
+        fields = self._take("verdict", "key", "schema", "columns", "findings", "unknowns")
         self.rows = RowCounts(*(fields["rows"][name] for name in RowCounts._fields))
-        self.key: list[str] = fields["key"]
-        self.schema: dict[str, list[Any]] = fields["schema"]
-        self.columns: list[dict[str, Any]] = fields["columns"]
-        self.findings: list[dict[str, Any]] = fields["findings"]
-        self.unknowns: list[dict[str, Any]] = fields["unknowns"]
 
     @property
     def same(self) -> bool:
@@ -55,48 +66,58 @@ class Diff(Report):
     @property
     def added_rows(self) -> Rows:
         """With the columns of the new side."""
-        return self._rows_of("added")
+        return Rows(self._result.rows("added"))
 
     @property
     def removed_rows(self) -> Rows:
         """With the columns of the old side."""
-        return self._rows_of("removed")
+        return Rows(self._result.rows("removed"))
 
     @property
     def changed_rows(self) -> Rows:
         """With `old.NAME` and `new.NAME` for each column."""
-        return self._rows_of("changed")
+        return Rows(self._result.rows("changed"))
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return self._rows_of(None).__arrow_c_stream__()
-
-    def _rows_of(self, change: str | None) -> Rows:
-        if self.verdict == "unknown":
-            problem = self.unknowns[0]
-            raise PipeWhyError(problem["reason"], problem["detail"], problem["remedy"])
-        sides = {"added": ["new"], "removed": ["old"]}.get(change or "", ["old", "new"])
-        retentions = {self._fields[side]["retention"] for side in sides}
-        if self._rows is None or self.rows.added is None or retentions - {None, "value"}:
-            raise PipeWhyError(
-                Reason.VALUES_NOT_RETAINED,
-                "a side retains no values, so these rows cannot be given",
-                'Scan with retain="value".',
-            )
-        return Rows(self._rows, change)
+        return self._result.rows(None).stream()
 
 
-class Investigation(Report):
+class Check(_Compared):
+    """How the configured sources stand against a baseline."""
+
+    status: str
+    """The worst of the sources': `same`, `allowed`, `failed` or `unknown`."""
+    sources: list[dict[str, Any]]
+    statuses: dict[str, str]
+
+    def __init__(self, result: _core.Check) -> None:
+        super().__init__(result)
+        self._take("status", "sources")
+        self.statuses = {source["source"]: source["status"] for source in self.sources}
+
+    @property
+    def passed(self) -> bool:
+        """True only if every source was compared, and differs in no way that is not allowed."""
+        return self.status in ("same", "allowed")
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("a check may pass, fail or be unknown: test its .passed or its .status")
+
+
+class Investigation(_Compared):
     """Where changes entered a pipeline."""
 
-    def __init__(self, forms: tuple[bytes, bytes, bytes], conclusive: bool) -> None:
-        super().__init__(forms)
-        fields = self._fields
-        self.conclusive = conclusive
-        """Whether everything was compared, and its lineage is complete."""
-        self.incidents: list[dict[str, Any]] = fields["incidents"]
-        self.origins: list[str] = [incident["origin"] for incident in self.incidents]
-        """The likeliest first."""
-        self.statuses: dict[str, str] = {
-            name: dataset["status"] for name, dataset in fields["datasets"].items()
-        }
-        self.unknowns: list[dict[str, Any]] = fields["unknowns"]
+    conclusive: bool
+    """Whether everything was compared, and its lineage is complete."""
+    incidents: list[dict[str, Any]]
+    origins: list[str]
+    """The likeliest first."""
+    statuses: dict[str, str]
+    unknowns: list[dict[str, Any]]
+
+    def __init__(self, result: _core.Investigation) -> None:
+        super().__init__(result)
+        fields = self._take("incidents", "unknowns")
+        self.conclusive = result.conclusive
+        self.origins = [incident["origin"] for incident in self.incidents]
+        self.statuses = {name: dataset["status"] for name, dataset in fields["datasets"].items()}

@@ -3,9 +3,9 @@
 import sys
 import threading
 import weakref
-from typing import Any
 
 from pipewhy import _core
+from pipewhy._libraries import Foreign
 from pipewhy.errors import PipeWhyError, Reason
 
 _lock = threading.Lock()
@@ -25,7 +25,7 @@ def history_of(data: object) -> _core.StreamHistory:
                 "it is a stream that can be read only once, and PipeWhy has read it",
                 "Pass a new one, or read it into a table first.",
             )
-        history = _core.StreamHistory()
+        history = _core.StreamHistory(once)
         try:
             weakref.finalize(data, _histories.pop, id(data))
         except TypeError:
@@ -36,7 +36,7 @@ def history_of(data: object) -> _core.StreamHistory:
         return history
 
 
-def without_coded_extensions(data: object) -> Any:  # noqa: ANN401
+def without_coded_extensions(data: object) -> Foreign:
     """Decodes pyarrow's dictionaries of extension types, whose parameters the engine would lose."""
     pa, schema = sys.modules.get("pyarrow"), getattr(data, "schema", None)
     if pa is None or not isinstance(schema, pa.Schema):

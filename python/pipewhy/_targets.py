@@ -1,21 +1,18 @@
 """Turns what a caller passes into what the engine takes."""
 
 import os
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from functools import partial
 from typing import TypeAlias
 
 from pipewhy import _core, _frames
+from pipewhy._libraries import is_a
 from pipewhy._partitions import Partitions, is_collection
+from pipewhy._session import AnyPath
 from pipewhy._unused import Unused
 from pipewhy.snapshots import Snapshot
 
-AnyPath: TypeAlias = str | os.PathLike[str]
-Names: TypeAlias = str | int | Iterable[Hashable] | None
-Number: TypeAlias = int | float | str | Decimal
-Bounds: TypeAlias = Number | Mapping[str, Number] | None
 Options: TypeAlias = tuple[tuple[str, str], ...]
 
 
@@ -31,6 +28,7 @@ class Target:
     enron: bool = False  # Whether it is that preset, with its files in the cache.
     store: bytes | None = None  # If set, `path` is the ID of a snapshot in it.
     open: Callable[[], _core.Frame | Partitions] | None = None
+    files: Sequence[bytes] = ()  # Those that `open` reads, for the masks that cover them.
     key: Sequence[str] = ()
     inputs: Sequence[str] | None = None
 
@@ -58,54 +56,26 @@ class File:
     The options are the reading options and the limits of a source in pipewhy.toml.
     """
 
+    path: AnyPath | Sequence[AnyPath]
+
     def __init__(self, path: AnyPath | Sequence[AnyPath], **options: object) -> None:
         self.path = path
         self._options = options_of(options)
         _core.check_options(self._options)
 
 
-def names_of(names: Names) -> list[str]:
-    if names is None:
-        return []
-    return [str(names)] if isinstance(names, str | int) else [str(name) for name in names]
-
-
-def _bounds_of(bounds: Bounds) -> list[tuple[str | None, str]]:
-    if isinstance(bounds, Mapping):
-        return [(str(column), str(bound)) for column, bound in bounds.items()]
-    return [] if bounds is None else [(None, str(bounds))]
-
-
-class Criteria:
-    """What is to count as a difference."""
-
-    def __init__(
-        self,
-        profile: str | None = None,
-        key: Names = None,
-        ordered: bool = False,
-        columns: Names = None,
-        ignore: Names = None,
-        abs_tol: Bounds = None,
-        rel_tol: Bounds = None,
-    ) -> None:
-        self.profile = profile
-        self.auto_key = isinstance(key, str) and key == "auto"
-        self.key = [] if self.auto_key else names_of(key)
-        self.ordered = bool(ordered)
-        self.columns = names_of(columns)
-        self.ignore = names_of(ignore)
-        self.abs_tol = _bounds_of(abs_tol)
-        self.rel_tol = _bounds_of(rel_tol)
-
-    def unused(self, key: Names = None) -> Unused:
-        """`key` is that of one dataset."""
-        return Unused(tuple(self.columns), tuple(self.ignore), (*self.key, *names_of(key)))
+def _without_options(data: object) -> object:
+    return data.path if isinstance(data, File) else data
 
 
 def is_named(data: object) -> bool:
-    """Whether the command line could take it, so that the configuration has a say."""
-    return isinstance(data.path if isinstance(data, File) else data, str | os.PathLike)
+    """Whether it is given by a name or by paths, so that the configuration has a say."""
+    return isinstance(_without_options(data), str | os.PathLike | list | tuple)
+
+
+def has_a_name(data: object) -> bool:
+    """Whether it has one for its snapshots."""
+    return isinstance(_without_options(data), str | os.PathLike | Source)
 
 
 def target_of(
@@ -118,7 +88,7 @@ def target_of(
     reread: bool,
 ) -> Target:
     """`label` names what has no name of its own. A stream that is to be `reread` is kept."""
-    if client is not None and not _frames.is_a(client, "distributed", "Client"):
+    if client is not None and not is_a(client, "distributed", "Client"):
         raise TypeError("client must be a distributed.Client")
     if isinstance(data, Source):
         return data._target(None)
@@ -130,10 +100,11 @@ def target_of(
         path = os.fsencode(data)
         parts = session.parts(path) if client is not None else []
         spread = partial(Partitions.of_parts, parts, client) if parts else None
-        return Target(path, path, options, open=spread)
+        return Target(path, path, options, open=spread, files=[path])
     if isinstance(data, list | tuple):
-        files = Partitions.of_paths(data, client)
-        return Target(label, options=options, open=lambda: files)
+        listed = Partitions.of_paths(data, client)
+        files = [path for path, _ in listed.files]
+        return Target(label, options=options, open=lambda: listed, files=files)
     if is_collection(data):
         return Target(label, open=partial(Partitions.of_collection, data, client, unused))
     keep_bytes = session.memory_limit // 4 if reread else None

@@ -1,8 +1,8 @@
 """What PipeWhy raises. No message holds a cell's value."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from enum import StrEnum
+
+__all__ = ["ConfigurationError", "LocalSourceError", "PipeWhyError", "ReadError", "Reason"]
 
 
 class Reason(StrEnum):
@@ -48,6 +48,11 @@ class Reason(StrEnum):
 class PipeWhyError(Exception):
     """A failure, with what would mend it and, for a read, how many records it had come."""
 
+    reason: Reason
+    detail: str
+    remedy: str
+    records_seen: int
+
     def __init__(self, reason: str, detail: str, remedy: str = "", records_seen: int = 0) -> None:
         super().__init__(reason, detail, remedy, records_seen)
         self.reason = Reason(reason)
@@ -69,26 +74,3 @@ class LocalSourceError(PipeWhyError, ValueError):
 
 class ReadError(PipeWhyError, ValueError):
     """A source could not be read in full, so the batches that came before are void."""
-
-
-def _from_engine(reason: str, detail: str, remedy: str, records_seen: int | None) -> BaseException:
-    if reason == Reason.INTERRUPTED:
-        return KeyboardInterrupt()
-    mistake = reason in (Reason.INVALID_ARGUMENT, Reason.INVALID_CONFIGURATION)
-    kind = ConfigurationError if mistake else PipeWhyError
-    return kind(reason, detail, remedy, records_seen or 0)
-
-
-def _invalid(detail: str, remedy: str = "") -> ConfigurationError:
-    return ConfigurationError(Reason.INVALID_CONFIGURATION, detail, remedy)
-
-
-@contextmanager
-def _raising(kind: type[PipeWhyError]) -> Iterator[None]:
-    """Gives PipeWhy's errors this type, and leaves their reasons as they are."""
-    try:
-        yield
-    except PipeWhyError as error:
-        raise kind(
-            error.reason, error.detail, error.remedy, error.records_seen
-        ) from error.__cause__

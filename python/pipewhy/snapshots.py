@@ -1,13 +1,13 @@
 """Snapshots, and the store that holds them. Neither needs the source or its library."""
 
-import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from pipewhy import _core
 from pipewhy._modes import Profile, Retention
-from pipewhy._report import Report
+from pipewhy._report import Forms, Report
+from pipewhy._session import AnyPath, open_session
 from pipewhy.errors import Reason
 
 __all__ = ["LocalSnapshotStore", "Scan", "Snapshot"]
@@ -16,28 +16,36 @@ __all__ = ["LocalSnapshotStore", "Scan", "Snapshot"]
 class Snapshot(Report):
     """One immutable observation of one source. What an unavailable one lacks is None."""
 
-    def __init__(self, forms: tuple[bytes, bytes, bytes], store: "LocalSnapshotStore") -> None:
+    id: str
+    source: str
+    source_id: str
+    captured_at: str
+    status: str
+    """`COMPLETE` or `UNAVAILABLE`."""
+    reason: Reason | None
+    detail: str | None
+    remedy: str | None
+    records_seen: int | None
+    """How far a failed read had come."""
+    source_version: str | None
+    records: int | None
+    columns: list[str]
+    key: list[str]
+    fingerprint: str | None
+    profile: Profile
+    retention: Retention
+    schema_descriptor: dict[str, Any] | None
+    schema_identity: str | None
+    lineage: dict[str, Any]
+    store: "LocalSnapshotStore"
+
+    def __init__(self, forms: Forms, store: "LocalSnapshotStore") -> None:
         super().__init__(forms)
-        fields = self._fields
+        self._take(*(name for name in Snapshot.__annotations__ if name != "store"))
+        self.reason = Reason(self.reason) if self.reason else None
+        self.profile = Profile(self.profile)
+        self.retention = Retention(self.retention)
         self.store = store
-        self.id: str = fields["id"]
-        self.source: str = fields["source"]
-        self.source_id: str = fields["source_id"]
-        self.status: str = fields["status"]
-        """`COMPLETE` or `UNAVAILABLE`."""
-        self.reason = Reason(fields["reason"]) if fields["reason"] else None
-        self.detail: str | None = fields["detail"]
-        self.records_seen: int | None = fields["records_seen"]
-        """How far a failed read had come."""
-        self.source_version: str | None = fields["source_version"]
-        self.records: int | None = fields["records"]
-        self.columns: list[str] = fields["columns"]
-        self.fingerprint: str | None = fields["fingerprint"]
-        self.profile = Profile(fields["profile"])
-        self.retention = Retention(fields["retention"])
-        self.schema_descriptor: dict[str, Any] | None = fields["schema_descriptor"]
-        self.schema_identity: str | None = fields["schema_identity"]
-        self.lineage: dict[str, Any] = fields["lineage"]
 
     @property
     def complete(self) -> bool:
@@ -60,7 +68,7 @@ class Snapshot(Report):
 class Scan(Report, Mapping[str, Snapshot]):
     """The snapshots that one scan saved, by source."""
 
-    def __init__(self, forms: tuple[bytes, bytes, bytes], snapshots: list[Snapshot]) -> None:
+    def __init__(self, forms: Forms, snapshots: list[Snapshot]) -> None:
         super().__init__(forms)
         self._snapshots = {snapshot.source: snapshot for snapshot in snapshots}
 
@@ -81,19 +89,21 @@ class Scan(Report, Mapping[str, Snapshot]):
 class LocalSnapshotStore:
     """The folder that `--store` names. It is made when the first snapshot is saved."""
 
-    def __init__(self, path: str | os.PathLike[str] = ".pipewhy") -> None:
+    path: Path
+
+    def __init__(self, path: AnyPath = ".pipewhy") -> None:
         self.path = Path(path).absolute()
 
     def load(self, name: str) -> Snapshot:
         """By its ID or a prefix of that, or as `SOURCE@REF`."""
         return Snapshot(self._session().show(name), self)
 
-    def history(self, source: str | None = None) -> list[Snapshot]:
+    def log(self, source: str | None = None) -> list[Snapshot]:
         """Those of one source or of all, the newest first."""
         return [Snapshot(forms, self) for forms in self._session().log(source)]
 
     def _session(self) -> _core.Session:
-        return _core.Session.open(None, False, os.fsencode(self), "auto", None, None)
+        return open_session({"store": self}, find_config=False)
 
     def __fspath__(self) -> str:
         return str(self.path)

@@ -2,7 +2,7 @@
 
 from typing import Unpack
 
-from pipewhy._operations import DiffOptions, diff
+from pipewhy._diff import DiffOptions, diff
 
 __all__ = ["assert_same"]
 

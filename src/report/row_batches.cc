@@ -6,6 +6,8 @@
 #include <arrow/array/util.h>
 #include <arrow/record_batch.h>
 
+#include <algorithm>
+
 #include "model/cell.h"
 #include "report/parquet_file.h"
 #include "report/rows.h"
@@ -32,22 +34,36 @@ arrow::ArrayVector LeadingArrays(const DifferingRows& rows, const RowBlock& bloc
           Unwrap(positions.newer.Finish()), Unwrap(changed.Finish())};
 }
 
-/// A column as it is, unless it is masked.
-ArrayPtr WithoutHashes(const arrow::RecordBatch& batch, const std::string& name) {
-  const FieldPtr field = batch.schema()->GetFieldByName(name);
-  if (!field || EncodingOf(*field) != Encoding::kMasked) return batch.GetColumnByName(name);
+ArrayPtr Texts(const arrow::RecordBatch& batch, const std::string& name,
+               std::string (*spell)(const Value&)) {
   const CellReader cells(batch, name);
   arrow::StringBuilder texts;
   for (std::int64_t row = 0; row < batch.num_rows(); ++row) {
     const Value value = cells[row];
-    Check(value.missing() ? texts.AppendNull() : texts.Append(ToText(value)));
+    Check(value.missing() ? texts.AppendNull() : texts.Append(spell(value)));
   }
   return Unwrap(texts.Finish());
 }
 
+/// Null if the batch lacks the column. That of a masked one holds no hashes.
+ArrayPtr Shown(const arrow::RecordBatch& batch, const std::string& name, bool as_json) {
+  const FieldPtr field = batch.schema()->GetFieldByName(name);
+  if (!field) return nullptr;
+  if (EncodingOf(*field) == Encoding::kMasked) return Texts(batch, name, ToText);
+  return as_json ? Texts(batch, name, ToJsonText) : batch.GetColumnByName(name);
+}
+
+/// A member that may be absent has a wrapper, which would pass for one more level of data.
+bool IsPortable(const arrow::DataType& type) {
+  return FitsParquet(type) && type.id() != arrow::Type::DECIMAL256 &&
+         std::ranges::all_of(type.fields(), [](const FieldPtr& member) {
+           return EncodingOf(*member) != Encoding::kOptional && IsPortable(*member->type());
+         });
+}
+
 }  // namespace
 
-RowBatches::RowBatches(const DifferingRows& rows, std::optional<Change> only, bool for_parquet)
+RowBatches::RowBatches(const DifferingRows& rows, std::optional<Change> only)
     : rows_(rows), only_(only) {
   arrow::FieldVector fields;
   if (both_sides()) {
@@ -63,7 +79,7 @@ RowBatches::RowBatches(const DifferingRows& rows, std::optional<Change> only, bo
       // A side with no differing rows was not read again, and its cells are all null here.
       FieldPtr field = schemas[side]->GetFieldByName(*name);
       if (!field) field = schemas[1 - side]->GetFieldByName(column.names[1 - side].value_or(*name));
-      const bool as_json = field && for_parquet && !FitsParquet(*field->type());
+      const bool as_json = field && !IsPortable(*field->type());
       columns_.push_back({side, *name, as_json});
       fields.push_back(arrow::field(both_sides() ? SideHeading(side, *name) : *name,
                                     field && !as_json ? field->type() : arrow::utf8()));
@@ -79,18 +95,16 @@ void RowBatches::ForEach(const std::function<void(const Batch&)>& visit) const {
     auto arrays = both_sides() ? LeadingArrays(rows_, block) : arrow::ArrayVector();
     for (const auto& [side, name, as_json] : columns_) {
       const Batch& batch = block.rows[side];
-      const ArrayPtr array = batch ? WithoutHashes(*batch, name) : nullptr;
+      const ArrayPtr array = batch ? Shown(*batch, name, as_json) : nullptr;
       const auto& type = schema_->field(static_cast<int>(arrays.size()))->type();
-      arrays.push_back(!array    ? Unwrap(arrow::MakeArrayOfNull(type, size))
-                       : as_json ? AsJsonText(*batch, name)
-                                 : array);
+      arrays.push_back(array ? array : Unwrap(arrow::MakeArrayOfNull(type, size)));
     }
     visit(arrow::RecordBatch::Make(schema_, size, std::move(arrays)));
   });
 }
 
 void WriteParquetRows(const DifferingRows& rows, const File& file) {
-  const RowBatches batches(rows, std::nullopt, true);
+  const RowBatches batches(rows, std::nullopt);
   ParquetFile parquet(batches.schema(), file);
   batches.ForEach([&](const Batch& batch) { parquet.Write(batch); });
   parquet.Close();

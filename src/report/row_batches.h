@@ -10,11 +10,12 @@
 namespace pipewhy {
 
 /// Differing rows as batches of one schema, with the columns of docs/commands.md. Added rows alone,
-/// or removed rows alone, have just their own columns, under their own names.
+/// or removed rows alone, have just their own columns, under their own names. A column of a type
+/// that Parquet, Polars or DuckDB would refuse or round is JSON text.
 class RowBatches {
  public:
-  /// `rows` must outlive it. With `for_parquet`, what Parquet has no type for becomes JSON text.
-  RowBatches(const DifferingRows& rows, std::optional<Change> only, bool for_parquet);
+  /// `rows` must outlive it.
+  RowBatches(const DifferingRows& rows, std::optional<Change> only);
 
   const SchemaPtr& schema() const { return schema_; }
   void ForEach(const std::function<void(const Batch&)>& visit) const;

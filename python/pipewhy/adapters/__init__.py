@@ -4,6 +4,6 @@ There is a module for each kind: csv, jsonl, json_document, parquet, avro, panda
 enron. See docs/python-sources.md.
 """
 
-from pipewhy.adapters._adapter import Adapter, Artifact, Capabilities, Coverage, Discovery, Lineage
+from pipewhy.adapters._adapter import Artifact, Capabilities, Coverage, Discovery, Lineage
 
-__all__ = ["Adapter", "Artifact", "Capabilities", "Coverage", "Discovery", "Lineage"]
+__all__ = ["Artifact", "Capabilities", "Coverage", "Discovery", "Lineage"]

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import ClassVar, Generic, TypeVar
 
+from pipewhy._checks import check_limit, check_type, mistake
 from pipewhy._modes import Profile
 from pipewhy._targets import Source
-from pipewhy.errors import ConfigurationError, Reason
 from pipewhy.formats._batches import Batches
-from pipewhy.formats._limits import check_limit, check_type
 
 
 class Coverage(StrEnum):
@@ -67,16 +66,14 @@ class AdaptedSource(Source):
 S = TypeVar("S", bound=AdaptedSource)
 
 
-def capped(batch_size: int | None, limit: int | None) -> int | None:
-    return min((size for size in (batch_size, limit) if size is not None), default=None)
-
-
 class Adapter(Generic[S]):
     """A source as two artifacts: 0 is its root, and 1 its dataset. Only `read` opens it."""
 
     _SOURCE: ClassVar[type[AdaptedSource]]
     _KIND: ClassVar[str]
     _ROOT_KIND, _DATASET = "root", "records"
+
+    source: S
 
     def __init__(self, source: S) -> None:
         check_type("source", source, self._SOURCE)
@@ -88,7 +85,7 @@ class Adapter(Generic[S]):
     def discover(self, artifact: int | None = None, *, limit: int | None = None) -> Discovery:
         """That artifact and those below it, or all. Beyond `limit` of them, it is partial."""
         if artifact not in (None, 0, 1):
-            raise ConfigurationError(Reason.INVALID_ARGUMENT, f"there is no artifact {artifact}")
+            raise mistake(f"there is no artifact {artifact}")
         if limit is not None:
             check_limit("limit", limit)
         root = Artifact(0, self.source.source_id, self._ROOT_KIND)

@@ -1,85 +1,89 @@
 """What the sources of files have in common, and those of data in memory."""
 
 import os
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, ClassVar
+from typing import ClassVar, Generic, TypeVar
 
 from pipewhy import _core
-from pipewhy._targets import AnyPath, Target
-from pipewhy.adapters._adapter import AdaptedSource, capped
-from pipewhy.errors import ReadError, _invalid, _raising
+from pipewhy._checks import invalid, raising
+from pipewhy._libraries import Foreign
+from pipewhy._session import AnyPath
+from pipewhy._targets import Target
+from pipewhy.adapters._adapter import AdaptedSource
 from pipewhy.formats._batches import Batches, batches_of
-from pipewhy.formats._declared import Declaration
-from pipewhy.formats._limits import WorkerLimits, check_optional
+from pipewhy.formats._declared import Declaration, FrameFormat
+from pipewhy.formats._file_schemas import FileSchema
+from pipewhy.formats._frame_schemas import FrameSchema
+from pipewhy.formats._limits import FileLimits, Limits, WorkerLimits
 from pipewhy.formats._readers import FileFormat
 
+FileSchemaT = TypeVar("FileSchemaT", bound=FileSchema)
+FileLimitsT = TypeVar("FileLimitsT", bound=FileLimits)
+FrameSchemaT = TypeVar("FrameSchemaT", bound=FrameSchema)
+FrameLimitsT = TypeVar("FrameLimitsT", bound=Limits)
 
-def _check_id(source_id: object) -> None:
-    if not isinstance(source_id, str) or not source_id:
-        raise _invalid("source_id must be text, and not empty")
+
+def _capped(batch_size: int | None, limit: int | None) -> int | None:
+    return min((size for size in (batch_size, limit) if size is not None), default=None)
 
 
-class FileSource(AdaptedSource):
-    _FORMAT: ClassVar[FileFormat]
-
-    path: AnyPath
-    schema: Any
-    limits: Any
-    worker_limits: WorkerLimits | None = None
-
+class _DeclaredSource(AdaptedSource):
     def __post_init__(self) -> None:
-        _check_id(self.source_id)
-        if not isinstance(self.path, str | os.PathLike):
-            raise _invalid("a source needs a local path", "Only the readers take an opener.")
+        if not isinstance(self.source_id, str) or not self.source_id:
+            raise invalid("source_id must be text, and not empty")
         self._target(None)
 
+    @property
+    def _worker(self) -> WorkerLimits | None:
+        """Only the sources that have a worker have the field."""
+        return vars(self).get("worker_limits")
+
+
+@dataclass(frozen=True)
+class FileSource(_DeclaredSource, Generic[FileSchemaT, FileLimitsT]):
+    _FORMAT: ClassVar[FileFormat]
+
+    source_id: str
+    path: AnyPath
+    schema: FileSchemaT | None = None
+    limits: FileLimitsT | None = None
+
     def _target(self, version: str | None) -> Target:
+        if not isinstance(self.path, str | os.PathLike):
+            raise invalid("a source needs a local path", "Only the readers take an opener.")
         return self._FORMAT.target(
-            self.source_id, self.path, version, self.schema, self.limits, self.worker_limits
+            self.source_id, self.path, version, self.schema, self.limits, self._worker
         )
 
     def _read(self, version: str, batch_size: int | None, profile: str) -> Batches:
-        limits: Any = self.limits or self._FORMAT.limits()
-        limits = replace(limits, batch_records=capped(batch_size, limits.batch_records))
-        return self._FORMAT.read(
-            self.path, version, self.schema, limits, self.worker_limits, profile
-        )
+        limits = self.limits or self._FORMAT.limits()
+        limits = replace(limits, batch_records=_capped(batch_size, limits.batch_records))
+        return self._FORMAT.read(self.path, version, self.schema, limits, self._worker, profile)
 
 
-class FrameSource(AdaptedSource):
-    _SCHEMA: ClassVar[type]
-    _LIMITS: ClassVar[type]
-    _ERROR: ClassVar[type[ReadError]]
-    _FORMAT: ClassVar[str]
+@dataclass(frozen=True, eq=False)
+class FrameSource(_DeclaredSource, Generic[FrameSchemaT, FrameLimitsT]):
+    _FORMAT: ClassVar[FrameFormat]
 
-    schema: Any
-    limits: Any
-
-    def __post_init__(self) -> None:
-        _check_id(self.source_id)
-        check_optional("schema", self.schema, self._SCHEMA)
-        check_optional("limits", self.limits, self._LIMITS)
-
-    def _open(self, declaration: Declaration) -> _core.Frame:
-        raise NotImplementedError
+    source_id: str
+    data: Foreign = field(repr=False)
+    schema: FrameSchemaT | None = None
+    limits: FrameLimitsT | None = None
 
     def _declare(self, version: str | None) -> Declaration:
-        limits = self.limits or self._LIMITS()
-        records = getattr(limits, "records", limits)
-        return Declaration(self._FORMAT, self.schema, records, version, observe_twice=True)
+        return self._FORMAT.declare(self.schema, self.limits, self._worker, version)
 
     def _target(self, version: str | None) -> Target:
-        check_optional("a source version", version, str)
         declared = self._declare(version)
-        return Target(
-            self.source_id, descriptor=declared.descriptor, open=partial(self._open, declared)
-        )
+        opener = partial(self._FORMAT.open, self.data, declared)
+        return Target(self.source_id, descriptor=declared.descriptor, open=opener)
 
     def _read(self, version: str, batch_size: int | None, profile: str) -> Batches:
-        with _raising(self._ERROR):
+        with raising(self._FORMAT.error):
             declared = self._declare(version)
-            size = capped(batch_size, declared.records.batch_records)
+            size = _capped(batch_size, declared.records.batch_records)
             limits = replace(declared.records, batch_records=size)._options()
-            stream = _core.frame_records(self._open(declared), self.source_id, limits, profile)
+            frame = self._FORMAT.open(self.data, declared)
+            stream = _core.frame_records(frame, self.source_id, limits, profile)
             yield from batches_of(stream, profile)

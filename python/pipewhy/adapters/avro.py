@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from pipewhy._targets import AnyPath
 from pipewhy.adapters._adapter import Adapter
 from pipewhy.adapters._sources import FileSource
 from pipewhy.formats import AvroLimits, AvroSchema, AvroWorkerLimits
@@ -12,13 +11,9 @@ __all__ = ["AvroAdapter", "AvroSource"]
 
 
 @dataclass(frozen=True)
-class AvroSource(FileSource):
+class AvroSource(FileSource[AvroSchema, AvroLimits]):
     _FORMAT = AVRO
 
-    source_id: str
-    path: AnyPath
-    schema: AvroSchema | None = None
-    limits: AvroLimits | None = None
     worker_limits: AvroWorkerLimits | None = None
 
 

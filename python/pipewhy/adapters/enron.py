@@ -1,18 +1,19 @@
 """corbt/enron-emails at a pinned revision: see docs/huggingface.md. No error holds mail text."""
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
 from pipewhy import _core
+from pipewhy._checks import check_limit, check_type, raising
 from pipewhy._modes import Profile
-from pipewhy._targets import AnyPath, Target, options_of
+from pipewhy._session import AnyPath
+from pipewhy._targets import Target, options_of
 from pipewhy.adapters._adapter import AdaptedSource, Adapter
-from pipewhy.errors import PipeWhyError, ReadError, Reason, _raising
+from pipewhy.errors import PipeWhyError, ReadError, Reason
 from pipewhy.formats._batches import Batches, batches_of
-from pipewhy.formats._limits import check_limit, check_type
 
 __all__ = [
     "EnronAdapter",
@@ -40,6 +41,7 @@ class EnronConfiguration:
 
     cache: AnyPath
     revision: str
+    _: KW_ONLY
     offline: bool = False
     source_limit: int = 512 << 20
     metadata_limit: int = 4 << 20
@@ -103,7 +105,7 @@ def prepare_source(configuration: EnronConfiguration) -> EnronSource:
     """Downloads what the cache lacks of the revision, unless offline, and verifies all of it."""
     check_type("configuration", configuration, EnronConfiguration)
     fixed = replace(configuration, cache=Path(configuration.cache).absolute())
-    with _raising(EnronPreparationError):
+    with raising(EnronPreparationError):
         records, shards = _core.prepare_revision(fixed._target())
     return EnronSource(fixed, tuple(EnronShard(*shard) for shard in shards), records)
 
@@ -125,7 +127,7 @@ def iter_record_batches(
 def _read(source: EnronSource, profile: str, **options: object) -> Batches:
     # The worker waits for the caller, so no deadline could tell a slow one from a slow decoder.
     target = source.configuration._target(timeout_ms=_core.UNLIMITED, **options)
-    with _raising(EnronReadError):
+    with raising(EnronReadError):
         yield from batches_of(_core.Dataset.resolve(target).records(profile), profile)
 
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from pipewhy._targets import AnyPath
 from pipewhy.adapters._adapter import Adapter
 from pipewhy.adapters._sources import FileSource
 from pipewhy.formats import ParquetLimits, ParquetSchema, ParquetWorkerLimits
@@ -12,13 +11,9 @@ __all__ = ["ParquetAdapter", "ParquetSource"]
 
 
 @dataclass(frozen=True)
-class ParquetSource(FileSource):
+class ParquetSource(FileSource[ParquetSchema, ParquetLimits]):
     _FORMAT = PARQUET
 
-    source_id: str
-    path: AnyPath
-    schema: ParquetSchema | None = None
-    limits: ParquetLimits | None = None
     worker_limits: ParquetWorkerLimits | None = None
 
 

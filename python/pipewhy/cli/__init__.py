@@ -1,1 +1,3 @@
-"""What the command line does, for Python programs."""
+"""What the command line does, for Python programs: see pipewhy.cli.capture."""
+
+__all__: list[str] = []

@@ -1,11 +1,11 @@
 """Captures one declared source."""
 
-import os
-
+from pipewhy._checks import check_type
 from pipewhy._modes import Profile, Retention
-from pipewhy._operations import open_session, save
-from pipewhy._targets import Criteria, Names, Source
-from pipewhy.formats._limits import check_type
+from pipewhy._options import Criteria, Names
+from pipewhy._scan import save
+from pipewhy._session import open_session
+from pipewhy._targets import Source
 from pipewhy.snapshots import LocalSnapshotStore, Snapshot
 
 __all__ = ["scan_source"]
@@ -28,6 +28,6 @@ def scan_source(
     is given. Otherwise it is UNAVAILABLE, with a reason and no records.
     """
     check_type("source", source, Source)
-    session = open_session({"store": os.fspath(store), "backend": backend}, find_config=False)
+    session = open_session({"store": store, "backend": backend}, find_config=False)
     scan = save(session, [source._target(source_version)], Criteria(profile, key), retain, tag)
     return next(iter(scan.values()))

@@ -3,7 +3,6 @@
 from pipewhy._modes import Profile
 from pipewhy.errors import LocalSourceError, ReadError
 from pipewhy.formats._batches import RecordBatch
-from pipewhy.formats._boundary import SourceOpener, verified_local_file
 from pipewhy.formats._dask import DaskReadError, dask_array_source_version, dask_source_version
 from pipewhy.formats._declared import (
     NumpyReadError,
@@ -43,6 +42,7 @@ from pipewhy.formats._limits import (
     ParquetLimits,
     ParquetWorkerLimits,
 )
+from pipewhy.formats._openers import SourceOpener
 from pipewhy.formats._readers import (
     AvroReadError,
     CsvReadError,
@@ -56,6 +56,7 @@ from pipewhy.formats._readers import (
     read_avro_batches,
     read_parquet_batches,
 )
+from pipewhy.formats._verified_file import verified_local_file
 
 __all__ = [
     "AvroField",

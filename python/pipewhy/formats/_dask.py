@@ -8,13 +8,13 @@ import sys
 from collections.abc import Hashable
 from typing import Any
 
-from pipewhy import _core, _frames
-from pipewhy._frames import Foreign
+from pipewhy import _core
+from pipewhy._libraries import Foreign, is_a, require
 from pipewhy._partitions import Graph, culled, graph_of, task_failed
-from pipewhy.errors import PipeWhyError, ReadError, Reason, _raising
-from pipewhy.formats._declared import Declaration
+from pipewhy.errors import PipeWhyError, ReadError, Reason
+from pipewhy.formats._declared import Declaration, FrameFormat
 from pipewhy.formats._frame_schemas import DaskArraySchema, DaskSchema
-from pipewhy.formats._limits import DaskArrayLimits, DaskLimits, WorkerLimits, check_optional
+from pipewhy.formats._limits import DaskArrayLimits, DaskLimits, DaskWorkerLimits
 
 _SERVE = "from pipewhy.formats._dask import serve; serve()"
 # Each of these libraries would reserve far more memory than it uses, which the limit counts.
@@ -76,16 +76,12 @@ def _shape_of_array(values: Foreign) -> tuple[Any, list[Any]]:
     return empty((0, *columns), values.dtype), [(rows, *columns) for rows in values.chunks[0]]
 
 
-def supervised(
-    collection: Foreign,
-    declaration: Declaration,
-    limits: DaskLimits | DaskArrayLimits,
-    worker_limits: WorkerLimits | None,
-) -> _core.Frame:
+def _supervised(collection: Foreign, declaration: Declaration) -> _core.Frame:
+    limits: DaskLimits | DaskArrayLimits = declaration.bounds
     is_array = isinstance(limits, DaskArrayLimits)
     module, kind = ("dask.array", "Array") if is_array else ("dask.dataframe", "DataFrame")
-    _frames.require(module, "dask")
-    if not _frames.is_a(collection, module, kind):
+    require(module, "dask")
+    if not is_a(collection, module, kind):
         raise PipeWhyError(Reason.UNSUPPORTED_SOURCE, f"it is not a Dask {kind}")
     empty, shapes = _shape_of_array(collection) if is_array else (collection._meta, [])
     shape = declaration.partition(empty)
@@ -100,7 +96,7 @@ def supervised(
     command = [os.fsencode(word) for word in (sys.executable, "-P", "-c", _SERVE)]
     path = "PYTHONPATH=" + os.pathsep.join(folder or os.curdir for folder in sys.path)
     environment = [os.fsencode(entry) for entry in (*_ENVIRONMENT, path)]
-    bounds = (worker_limits or WorkerLimits())._options()
+    bounds = (declaration.worker_limits or DaskWorkerLimits())._options()
     tasks = _Tasks(limits.graph_bytes)
     partitions = []
     for index, key in enumerate(keys):
@@ -136,40 +132,32 @@ def serve() -> None:
     _core.serve_supervisor(_compute)
 
 
+class _DaskFormat(FrameFormat):
+    def open(self, data: Foreign, declaration: Declaration) -> _core.Frame:
+        return _supervised(data, declaration)
+
+
+DASK = _DaskFormat("dask", DaskSchema, DaskLimits, DaskReadError)
+DASK_ARRAY = _DaskFormat("dask", DaskArraySchema, DaskArrayLimits, DaskReadError)
+
+
 def dask_source_version(
-    frame: Foreign,
+    data: Foreign,
     *,
     schema: DaskSchema | None = None,
     limits: DaskLimits | None = None,
-    worker_limits: WorkerLimits | None = None,
+    worker_limits: DaskWorkerLimits | None = None,
 ) -> str:
     """A SHA-256 of the schema and of each partition's records in order. Raises DaskReadError."""
-    with _raising(DaskReadError):
-        check_optional("schema", schema, DaskSchema)
-        check_optional("limits", limits, DaskLimits)
-        return _version(frame, schema, limits or DaskLimits(), worker_limits)
+    return DASK.version_of(data, schema, limits, worker_limits)
 
 
 def dask_array_source_version(
-    values: Foreign,
+    data: Foreign,
     *,
     schema: DaskArraySchema | None = None,
     limits: DaskArrayLimits | None = None,
-    worker_limits: WorkerLimits | None = None,
+    worker_limits: DaskWorkerLimits | None = None,
 ) -> str:
     """A SHA-256 of the schema and of each block's rows in order. Raises DaskReadError."""
-    with _raising(DaskReadError):
-        check_optional("schema", schema, DaskArraySchema)
-        check_optional("limits", limits, DaskArrayLimits)
-        return _version(values, schema, limits or DaskArrayLimits(), worker_limits)
-
-
-def _version(
-    collection: Foreign,
-    schema: DaskSchema | DaskArraySchema | None,
-    limits: DaskLimits | DaskArrayLimits,
-    worker_limits: WorkerLimits | None,
-) -> str:
-    check_optional("worker_limits", worker_limits, WorkerLimits)
-    declaration = Declaration("dask", schema, limits.records)
-    return supervised(collection, declaration, limits, worker_limits).source_version("")
+    return DASK_ARRAY.version_of(data, schema, limits, worker_limits)

@@ -1,13 +1,15 @@
 """DataFrames and arrays under a declared schema, limits and source version."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from pipewhy import _core, _frames
-from pipewhy._frames import Foreign
+from pipewhy._checks import check_optional, raising
+from pipewhy._libraries import Foreign
 from pipewhy._targets import Options
-from pipewhy.errors import ReadError, _raising
+from pipewhy.errors import ReadError
 from pipewhy.formats._frame_schemas import FrameSchema, NumpySchema, PandasSchema
-from pipewhy.formats._limits import NumpyLimits, PandasLimits, check_optional
+from pipewhy.formats._limits import Limits, NumpyLimits, PandasLimits, WorkerLimits
 
 
 class PandasReadError(ReadError):
@@ -24,9 +26,15 @@ class Declaration:
 
     format: str
     schema: FrameSchema | None
-    records: PandasLimits | NumpyLimits
-    version: str | None = None
-    observe_twice: bool = False
+    bounds: Any  # The format's own limits.
+    worker_limits: WorkerLimits | None
+    version: str | None
+    observe_twice: bool = True
+
+    @property
+    def records(self) -> PandasLimits | NumpyLimits:
+        records: PandasLimits | NumpyLimits = getattr(self.bounds, "records", self.bounds)
+        return records
 
     @property
     def descriptor(self) -> str | None:
@@ -50,29 +58,56 @@ class Declaration:
             return _frames.opener(data, _core.UNLIMITED, self.limits)()
         return self.schema._frame(data, self.limits)
 
-    def whole(self, data: Foreign) -> _core.Frame:
-        """Of data in memory that is the only partition."""
-        frame = self.partition(data)
-        return _core.declared_frame(self, frame, [frame])
+
+@dataclass(frozen=True)
+class FrameFormat:
+    name: str
+    schema: type[FrameSchema]
+    limits: type[Limits]
+    error: type[ReadError]
+
+    def declare(
+        self,
+        schema: FrameSchema | None,
+        limits: Limits | None,
+        worker_limits: WorkerLimits | None = None,
+        version: str | None = None,
+    ) -> Declaration:
+        check_optional("schema", schema, self.schema)
+        check_optional("limits", limits, self.limits)
+        check_optional("worker_limits", worker_limits, WorkerLimits)
+        check_optional("a source version", version, str)
+        return Declaration(self.name, schema, limits or self.limits(), worker_limits, version)
+
+    def open(self, data: Foreign, declaration: Declaration) -> _core.Frame:
+        frame = declaration.partition(data)
+        return _core.declared_frame(declaration, frame, [frame])
+
+    def version_of(
+        self,
+        data: Foreign,
+        schema: FrameSchema | None,
+        limits: Limits | None,
+        worker_limits: WorkerLimits | None = None,
+    ) -> str:
+        with raising(self.error):
+            declaration = self.declare(schema, limits, worker_limits)
+            return self.open(data, replace(declaration, observe_twice=False)).source_version()
+
+
+PANDAS = FrameFormat("pandas", PandasSchema, PandasLimits, PandasReadError)
+NUMPY = FrameFormat("numpy", NumpySchema, NumpyLimits, NumpyReadError)
 
 
 def pandas_source_version(
-    frame: Foreign, *, schema: PandasSchema | None = None, limits: PandasLimits | None = None
+    data: Foreign, *, schema: PandasSchema | None = None, limits: PandasLimits | None = None
 ) -> str:
     """A SHA-256 of the schema and of the records in order. Raises PandasReadError."""
-    with _raising(PandasReadError):
-        check_optional("schema", schema, PandasSchema)
-        check_optional("limits", limits, PandasLimits)
-        declaration = Declaration("pandas", schema, limits or PandasLimits())
-        return declaration.whole(frame).source_version("")
+    return PANDAS.version_of(data, schema, limits)
 
 
 def numpy_source_version(
-    values: Foreign, *, schema: NumpySchema | None = None, limits: NumpyLimits | None = None
+    data: Foreign, *, schema: NumpySchema | None = None, limits: NumpyLimits | None = None
 ) -> str:
     """A SHA-256 of the schema and of the rows in order. Raises NumpyReadError."""
-    with _raising(NumpyReadError):
-        check_optional("schema", schema, NumpySchema)
-        check_optional("limits", limits, NumpyLimits)
-        declaration = Declaration("numpy", schema, limits or NumpyLimits())
-        return declaration.whole(values).source_version("")
+    return NUMPY.version_of(data, schema, limits)

@@ -2,46 +2,39 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import KW_ONLY, asdict, dataclass, fields
 from typing import Any, ClassVar, Self
 
 from pipewhy import _core
-from pipewhy.formats._limits import check_type
+from pipewhy._checks import check_type
 from pipewhy.formats._schema import Schema, compact
 
 
 @dataclass(frozen=True)
-class CsvField:
+class _Field:
     id: int
     name: str
     type: str
+    _: KW_ONLY
     nullable: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class CsvField(_Field):
     null_markers: Sequence[str] = ()
 
 
-@dataclass(frozen=True)
-class JsonlField:
-    id: int
-    name: str
-    type: str
+@dataclass(frozen=True, kw_only=True)
+class JsonlField(_Field):
     required: bool = True
-    nullable: bool = False
 
 
-@dataclass(frozen=True)
-class AvroField:
-    id: int
-    name: str
-    type: str
-    nullable: bool = False
+class AvroField(_Field):
+    pass
 
 
-@dataclass(frozen=True)
-class ParquetField:
-    id: int
-    name: str
-    type: str
-    nullable: bool = False
+class ParquetField(_Field):
+    pass
 
 
 def _frozen(members: dict[str, Any]) -> dict[str, Any]:
@@ -88,6 +81,7 @@ class CsvSchema(FileSchema):
     _KIND, _FIELD = "csv", CsvField
 
     fields: Sequence[CsvField]
+    _: KW_ONLY
     encoding: str = "utf-8"
 
 
@@ -126,4 +120,5 @@ class AvroSchema(FileSchema):
     writer_schema: str
     fields: Sequence[AvroField]
     codecs: Sequence[str] = ("null", "deflate")
+    _: KW_ONLY
     allow_apache_legacy_deflate: bool = False

@@ -2,14 +2,14 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import KW_ONLY, asdict, dataclass
 from typing import Any, Self
 
 from pipewhy import _core, _frames
-from pipewhy._frames import Foreign
+from pipewhy._checks import check_type, invalid
+from pipewhy._libraries import Foreign, is_a
 from pipewhy._targets import Options
-from pipewhy.errors import PipeWhyError, Reason, _invalid
-from pipewhy.formats._limits import check_type
+from pipewhy.errors import PipeWhyError, Reason
 from pipewhy.formats._schema import Schema, compact
 
 _PANDAS_TYPES = ("int64", "Int64", "string", "string[python]")
@@ -18,9 +18,9 @@ _NUMPY_TYPES = ("int64", "uint64", "float64", "bool")
 
 def _check_ids(ids: Sequence[object]) -> None:
     if not ids or not all(type(one) is int and 0 <= one < 2**64 for one in ids):
-        raise _invalid("a schema needs at least one field, and IDs are integers from 0 on")
+        raise invalid("a schema needs at least one field, and IDs are integers from 0 on")
     if len(set(ids)) < len(ids):
-        raise _invalid("a schema repeats a field's ID")
+        raise invalid("a schema repeats a field's ID")
 
 
 def _mismatch(detail: str) -> PipeWhyError:
@@ -35,7 +35,7 @@ class FrameSchema(Schema):
         except (KeyError, TypeError):
             schema = None
         if schema is None or schema._text() != compact(descriptor):
-            raise _invalid(f"this is not version 1 of {cls._format()}, or it has other keys")
+            raise invalid(f"this is not version 1 of {cls._format()}, or it has other keys")
         return schema
 
     @classmethod
@@ -61,7 +61,7 @@ class PandasField:
     def _matches(self, dtype: Foreign) -> bool:
         if not self.dtype.startswith("string"):
             return str(dtype) == self.dtype
-        text = _frames.is_a(dtype, "pandas", "StringDtype")
+        text = is_a(dtype, "pandas", "StringDtype")
         return text and self.dtype in ("string", f"string[{dtype.storage}]")
 
 
@@ -78,15 +78,15 @@ class PandasSchema(FrameSchema):
         for field in self.fields:
             check_type("a field", field, PandasField)
             if not isinstance(field.name, str) or not field.name:
-                raise _invalid("a field's name must be text, and not empty")
+                raise invalid("a field's name must be text, and not empty")
             if field.dtype not in _PANDAS_TYPES:
-                raise _invalid(
+                raise invalid(
                     f"the dtype of '{field.name}' must be one of {', '.join(_PANDAS_TYPES)}",
                     "Leave the schema out to read any dtype.",
                 )
         _check_ids(self._ids())
         if len({field.name for field in self.fields}) < len(self.fields):
-            raise _invalid("a schema repeats a field's name")
+            raise invalid("a schema repeats a field's name")
 
     @classmethod
     def _build(cls, descriptor: dict[str, Any]) -> Self:
@@ -99,7 +99,7 @@ class PandasSchema(FrameSchema):
         return [field.id for field in self.fields]
 
     def _frame(self, data: Foreign, limits: Options) -> _core.Frame:
-        if not _frames.is_a(data, "pandas", "DataFrame"):
+        if not is_a(data, "pandas", "DataFrame"):
             raise PipeWhyError(Reason.UNSUPPORTED_SOURCE, "it is not a pandas DataFrame")
         if list(data.columns) != [field.name for field in self.fields]:
             raise _mismatch("its columns are not the declared ones, in their order")
@@ -122,19 +122,20 @@ class NumpySchema(FrameSchema):
     field_ids: Sequence[int]
     byte_order: str = sys.byteorder
     dimensions: int = 1
+    _: KW_ONLY
     dtype: str | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "field_ids", tuple(self.field_ids))
         _check_ids(self.field_ids)
         if self.byte_order not in ("little", "big"):
-            raise _invalid("byte_order must be little or big")
+            raise invalid("byte_order must be little or big")
         if type(self.dimensions) is not int or self.dimensions not in (1, 2):
-            raise _invalid("dimensions must be 1 or 2")
+            raise invalid("dimensions must be 1 or 2")
         if self.dimensions == 1 and len(self.field_ids) > 1:
-            raise _invalid("an array of one dimension has one field")
+            raise invalid("an array of one dimension has one field")
         if self.dtype not in (None, *_NUMPY_TYPES):
-            raise _invalid(f"dtype must be one of {', '.join(_NUMPY_TYPES)}")
+            raise invalid(f"dtype must be one of {', '.join(_NUMPY_TYPES)}")
 
     @classmethod
     def _build(cls, descriptor: dict[str, Any]) -> Self:
@@ -147,9 +148,9 @@ class NumpySchema(FrameSchema):
         return list(self.field_ids)
 
     def _frame(self, data: Foreign, limits: Options) -> _core.Frame:
-        if not _frames.is_a(data, "numpy", "ndarray"):
+        if not is_a(data, "numpy", "ndarray"):
             raise PipeWhyError(Reason.UNSUPPORTED_SOURCE, "it is not a NumPy array")
-        if _frames.is_a(data, "numpy.ma", "MaskedArray") or data.dtype.name not in _NUMPY_TYPES:
+        if is_a(data, "numpy.ma", "MaskedArray") or data.dtype.name not in _NUMPY_TYPES:
             raise PipeWhyError(
                 Reason.UNSUPPORTED_TYPE,
                 f"a declared array has no mask, and one of the dtypes {', '.join(_NUMPY_TYPES)}",

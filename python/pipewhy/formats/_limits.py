@@ -1,17 +1,12 @@
 """The bounds on a read. One that is None has the default of docs/limits.md."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 
 from pipewhy import _core
+from pipewhy._checks import check_limit, check_type
 from pipewhy._targets import Options, options_of
-from pipewhy.errors import _invalid
 
 _OF_FRAMES = ("staging_bytes", "graph_bytes", "partition_count")  # No file has these.
-
-
-def check_limit(name: str, value: object) -> None:
-    if type(value) is not int or not 0 < value <= _core.UNLIMITED:
-        raise _invalid(f"the limit {name} must be a positive integer of 63 bits at most")
 
 
 @dataclass(frozen=True)
@@ -22,85 +17,56 @@ class Limits:
         _core.check_options(self._options())
 
     def _numbers(self) -> dict[str, object]:
-        given = {field.name: getattr(self, field.name) for field in fields(self)}
-        return {k: v for k, v in given.items() if v is not None and k != "records"}
+        return {k: v for k, v in vars(self).items() if v is not None and k != "records"}
 
     def _options(self) -> Options:
         return options_of({k: v for k, v in self._numbers().items() if k not in _OF_FRAMES})
 
 
-def check_type(name: str, value: object, kind: type) -> None:
-    if not isinstance(value, kind):
-        raise _invalid(f"{name} must be a {kind.__name__}, not a {type(value).__name__}")
-
-
-def check_optional(name: str, value: object, kind: type) -> None:
-    if value is not None:
-        check_type(name, value, kind)
-
-
-@dataclass(frozen=True)
-class CsvLimits(Limits):
+@dataclass(frozen=True, kw_only=True)
+class FileLimits(Limits):
     source_bytes: int | None = None
+    field_bytes: int | None = None
+    field_count: int | None = None
+    batch_records: int | None = None
+    batch_words: int | None = None
+    max_records: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class CsvLimits(FileLimits):
     record_bytes: int | None = None
-    field_bytes: int | None = None
-    field_count: int | None = None
-    batch_records: int | None = None
-    batch_words: int | None = None
-    max_records: int | None = None
 
 
-@dataclass(frozen=True)
-class JsonlLimits(Limits):
-    source_bytes: int | None = None
+@dataclass(frozen=True, kw_only=True)
+class _JsonLimits(FileLimits):
+    number_bytes: int | None = None
+    decimal_exponent: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class JsonlLimits(_JsonLimits):
     line_bytes: int | None = None
-    field_bytes: int | None = None
-    field_count: int | None = None
-    batch_records: int | None = None
-    batch_words: int | None = None
-    max_records: int | None = None
-    number_bytes: int | None = None
-    decimal_exponent: int | None = None
 
 
-@dataclass(frozen=True)
-class JsonDocumentLimits(Limits):
-    source_bytes: int | None = None
+@dataclass(frozen=True, kw_only=True)
+class JsonDocumentLimits(_JsonLimits):
     document_bytes: int | None = None
-    field_bytes: int | None = None
-    field_count: int | None = None
-    batch_records: int | None = None
-    batch_words: int | None = None
-    max_records: int | None = None
-    number_bytes: int | None = None
-    decimal_exponent: int | None = None
 
 
-@dataclass(frozen=True)
-class ParquetLimits(Limits):
-    source_bytes: int | None = None
-    field_bytes: int | None = None
-    field_count: int | None = None
-    batch_records: int | None = None
-    batch_words: int | None = None
-    max_records: int | None = None
+class ParquetLimits(FileLimits):
+    pass
 
 
-@dataclass(frozen=True)
-class AvroLimits(Limits):
-    source_bytes: int | None = None
+@dataclass(frozen=True, kw_only=True)
+class AvroLimits(FileLimits):
     metadata_bytes: int | None = None
     metadata_entries: int | None = None
     schema_bytes: int | None = None
     schema_depth: int | None = None
-    field_count: int | None = None
     compressed_block_bytes: int | None = None
     decompressed_block_bytes: int | None = None
     block_records: int | None = None
-    max_records: int | None = None
-    field_bytes: int | None = None
-    batch_records: int | None = None
-    batch_words: int | None = None
 
 
 @dataclass(frozen=True)
@@ -111,9 +77,19 @@ class WorkerLimits(Limits):
     output_bytes: int | None = None
 
 
-AvroWorkerLimits = WorkerLimits
-DaskWorkerLimits = WorkerLimits
-ParquetWorkerLimits = WorkerLimits
+class AvroWorkerLimits(WorkerLimits):
+    pass
+
+
+class DaskWorkerLimits(WorkerLimits):
+    pass
+
+
+class ParquetWorkerLimits(WorkerLimits):
+    pass
+
+
+# The rest take their arguments by position too, so the order of their fields is fixed.
 
 
 @dataclass(frozen=True)

@@ -2,20 +2,19 @@
 
 import csv
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from pipewhy import _core
+from pipewhy._checks import check_optional, invalid, raising
 from pipewhy._modes import Profile
-from pipewhy._targets import AnyPath, Target, options_of
-from pipewhy.errors import PipeWhyError, ReadError, Reason, _invalid, _raising
+from pipewhy._session import AnyPath
+from pipewhy._targets import Target, options_of
+from pipewhy.errors import PipeWhyError, ReadError, Reason
 from pipewhy.formats import _file_schemas as schemas
 from pipewhy.formats import _limits as bounds
 from pipewhy.formats._batches import Batches, RecordBatch, batches_of
-from pipewhy.formats._boundary import SourceOpener, call_opener, read_some
+from pipewhy.formats._openers import SourceOpener, staged
 
 
 class CsvReadError(ReadError):
@@ -41,7 +40,7 @@ class AvroReadError(ReadError):
 @dataclass(frozen=True)
 class FileFormat:
     schema: type[schemas.FileSchema]
-    limits: type[bounds.Limits]
+    limits: type[bounds.FileLimits]
     error: type[ReadError]
 
     def target(
@@ -50,13 +49,13 @@ class FileFormat:
         path: AnyPath | None,
         version: str | None,
         schema: schemas.FileSchema | None,
-        limits: bounds.Limits | None,
+        limits: bounds.FileLimits | None,
         worker_limits: bounds.WorkerLimits | None,
     ) -> Target:
-        bounds.check_optional("a source version", version, str)
-        bounds.check_optional("schema", schema, self.schema)
-        bounds.check_optional("limits", limits, self.limits)
-        bounds.check_optional("worker_limits", worker_limits, bounds.WorkerLimits)
+        check_optional("a source version", version, str)
+        check_optional("schema", schema, self.schema)
+        check_optional("limits", limits, self.limits)
+        check_optional("worker_limits", worker_limits, bounds.WorkerLimits)
         options = options_of({"kind": self.schema._KIND, "source_version": version})
         for given in (limits, worker_limits):
             options += () if given is None else given._options()
@@ -70,11 +69,11 @@ class FileFormat:
         source: AnyPath | SourceOpener,
         version: str | None,
         schema: schemas.FileSchema | None,
-        limits: bounds.Limits | None,
+        limits: bounds.FileLimits | None,
         worker_limits: bounds.WorkerLimits | None,
         profile: str,
     ) -> Batches:
-        with _raising(self.error):
+        with raising(self.error):
             path = source if isinstance(source, str | os.PathLike) else None
             name = "the opened source" if path is None else os.fsencode(path)
             target = self.target(name, path, version, schema, limits, worker_limits)
@@ -85,25 +84,10 @@ class FileFormat:
                 yield from batches_of(_core.Dataset.resolve(target).records(profile), profile)
                 return
             if not callable(source):
-                raise _invalid("a source is a path or a SourceOpener")
-            limit = getattr(limits, "source_bytes", None) or _core.UNLIMITED
-            with _staged(source, target, version, limit) as dataset:
+                raise invalid("a source is a path or a SourceOpener")
+            limit = (limits.source_bytes if limits else None) or _core.UNLIMITED
+            with staged(source, target, version, limit) as dataset:
                 yield from batches_of(dataset.records(profile), profile)
-
-
-@contextmanager
-def _staged(
-    opener: SourceOpener, target: Target, version: str | None, limit: int
-) -> Iterator[_core.Dataset]:
-    failure: BaseException | None = None
-    with call_opener(opener, version, limit) as stream:
-        try:
-            yield _core.Dataset.stage(target, partial(read_some, stream))
-        except BaseException as error:
-            failure = error
-            raise
-    if failure is not None:  # An opener that swallows it does not make the read complete.
-        raise failure
 
 
 CSV = FileFormat(schemas.CsvSchema, bounds.CsvLimits, CsvReadError)
@@ -162,7 +146,7 @@ def read_parquet_batches(
     sha256_hex: str | None = None,
     schema: schemas.ParquetSchema | None = None,
     limits: bounds.ParquetLimits | None = None,
-    worker_limits: bounds.WorkerLimits | None = None,
+    worker_limits: bounds.ParquetWorkerLimits | None = None,
     profile: str = Profile.STRICT,
 ) -> tuple[RecordBatch, ...]:
     """All the batches, once every check has passed. Raises ParquetReadError."""
@@ -175,7 +159,7 @@ def read_avro_batches(
     sha256_hex: str | None = None,
     schema: schemas.AvroSchema | None = None,
     limits: bounds.AvroLimits | None = None,
-    worker_limits: bounds.WorkerLimits | None = None,
+    worker_limits: bounds.AvroWorkerLimits | None = None,
     profile: str = Profile.STRICT,
 ) -> tuple[RecordBatch, ...]:
     """All the batches, once every check has passed. Raises AvroReadError."""

@@ -6,7 +6,7 @@ import json
 from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
-from pipewhy.errors import _invalid
+from pipewhy._checks import invalid
 
 
 class Descriptor(dict[str, Any]):
@@ -21,7 +21,7 @@ def compact(description: object) -> str:
         text = json.dumps(description, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
         text.encode()
     except (TypeError, ValueError) as error:
-        raise _invalid(f"a schema cannot hold this: {error}") from None
+        raise invalid(f"a schema cannot hold this: {error}") from None
     return text
 
 
@@ -44,7 +44,7 @@ class Schema:
     def from_descriptor(cls, descriptor: Mapping[str, Any]) -> Self:
         """Raises ConfigurationError for an unknown key or version, or an invalid field."""
         if not isinstance(descriptor, Mapping) or descriptor.get("format") != cls._format():
-            raise _invalid(f"schema.format must be {cls._format()}")
+            raise invalid(f"schema.format must be {cls._format()}")
         return cls._from(dict(descriptor))
 
     @classmethod

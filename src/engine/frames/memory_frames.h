@@ -14,10 +14,14 @@ struct ArrowArrayStream;
 
 namespace pipewhy {
 
-/// Shared by the streams of one object. If one gives no rows after another has given some, the
-/// object is taken to be used up, and the read fails.
+/// Shared by the streams of one object. A stream that is used up looks like an empty table, so one
+/// that gives no batch fails the read if its object may be used up: if it can be read only once, or
+/// has given rows before.
 struct StreamHistory {
-  std::shared_ptr<std::atomic<bool>> gave_rows = std::make_shared<std::atomic<bool>>(false);
+  explicit StreamHistory(bool only_once = false)
+      : may_be_used_up(std::make_shared<std::atomic<bool>>(only_once)) {}
+
+  std::shared_ptr<std::atomic<bool>> may_be_used_up;
 };
 
 struct StreamOptions {

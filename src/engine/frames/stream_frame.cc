@@ -128,8 +128,9 @@ class FrameOfStream final : public DataFrame {
       if (!next.ok()) throw StreamFailed(next.status());
       const Batch& batch = *next;
       if (!batch) End();
+      gave_batch_ = true;
       if (!batch || batch->num_rows() == 0) continue;
-      *options_.history.gave_rows = true;
+      *options_.history.may_be_used_up = true;
       Check(batch->Validate());
       const std::uint64_t size = BytesIn(*batch);
       pulled += size;
@@ -144,10 +145,9 @@ class FrameOfStream final : public DataFrame {
 
   void End() {
     reader_.reset();
-    if (rows_ == 0 && *options_.history.gave_rows) {
-      throw Error(Reason::kHandleClosed,
-                  "it gave rows before and gives none now, as a stream does that is used up",
-                  "Pass a new one, or read it into a table first.");
+    if (!gave_batch_ && *options_.history.may_be_used_up) {
+      throw Error(Reason::kHandleClosed, "it gives nothing, as a stream does that is used up",
+                  "Pass a new one. If it is meant to be empty, read it into a table first.");
     }
     index_.CheckRows(rows_);
   }
@@ -175,6 +175,7 @@ class FrameOfStream final : public DataFrame {
   std::vector<Batch> held_;
   std::optional<Spool> spool_;
   std::size_t spooled_ = 0;
+  bool gave_batch_ = false;
   bool read_ = false;
 };
 

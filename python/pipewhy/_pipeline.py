@@ -1,0 +1,84 @@
+"""The operations on a whole pipeline: see docs/incidents.md."""
+
+import os
+from typing import Unpack
+
+from pipewhy._options import Criteria, Display, Names, names_of
+from pipewhy._results import Check, Investigation
+from pipewhy._session import AnyPath, Settings, open_session
+
+
+def check(
+    sources: Names = None,
+    *,
+    against: AnyPath = "latest",
+    allow: Names = None,
+    profile: str | None = None,
+    limit: int | None = None,
+    values: bool = True,
+    findings: bool = True,
+    html: bool = False,
+    **settings: Unpack[Settings],
+) -> Check:
+    """Compares configured sources, or all of them, with a baseline, as `pipewhy check` does.
+
+    `against` is a tag, `latest~N` or a folder. `allow` is `append`, `new_columns` or a list of
+    both. Nothing is saved.
+    """
+    display = Display(limit, values, findings, html)
+    session = open_session(settings, find_config=True)
+    baseline, criteria = os.fsencode(against), Criteria(profile)
+    return Check(session.check(names_of(sources), baseline, names_of(allow), criteria, display))
+
+
+def incidents(
+    old: AnyPath = "latest~1",
+    new: AnyPath = "latest",
+    *,
+    profile: str | None = None,
+    limit: int | None = None,
+    values: bool = True,
+    findings: bool = True,
+    html: bool = False,
+    **settings: Unpack[Settings],
+) -> Investigation:
+    """Groups all that changed under where it started, as `pipewhy incidents` does.
+
+    `old` and `new` are its `--from` and `--to`: each a tag, `latest~N` or a folder. `limit` is how
+    many incidents the report shows in full.
+    """
+    return _investigate(None, old, new, profile, Display(limit, values, findings, html), settings)
+
+
+def why(
+    name: str,
+    old: AnyPath = "latest~1",
+    new: AnyPath = "latest",
+    *,
+    profile: str | None = None,
+    limit: int | None = None,
+    values: bool = True,
+    findings: bool = True,
+    html: bool = False,
+    **settings: Unpack[Settings],
+) -> Investigation:
+    """Follows one dataset's change to where it entered, as `pipewhy why` does.
+
+    The other arguments are those of `incidents`.
+    """
+    if not isinstance(name, str):
+        raise TypeError("name must be the name of a dataset")
+    return _investigate(name, old, new, profile, Display(limit, values, findings, html), settings)
+
+
+def _investigate(
+    name: str | None,
+    old: AnyPath,
+    new: AnyPath,
+    profile: str | None,
+    display: Display,
+    settings: Settings,
+) -> Investigation:
+    session = open_session(settings, find_config=True)
+    refs = os.fsencode(old), os.fsencode(new)
+    return Investigation(session.investigate(*refs, name, Criteria(profile), display))
