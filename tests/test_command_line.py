@@ -1,6 +1,10 @@
 """Arguments, the configuration, and init."""
 
+import subprocess
+
 import pytest
+
+pytest_plugins = ["hub_plugin"]
 
 TABLE = "order_id,amount\n1,5\n2,6\n"
 
@@ -29,6 +33,31 @@ TABLE = "order_id,amount\n1,5\n2,6\n"
         ("scan a.csv --retain values", "'value'"),
         ("scan", "pipewhy init"),
         ("", "--help"),
+        ("a.csv b.csv", "pipewhy diff OLD NEW"),
+        ("version", "--version"),
+        ("help dif", "'diff'"),
+        ("completion csh", "bash, zsh or fish"),
+        ("diff a.csv a.csv -key order_id", "Write --key"),
+        ("diff a.csv a.csv --key order_id amount", "commas"),
+        ("diff a.csv a.csv --key --limit 1", "--key needs a value"),
+        ("diff a.csv a.csv --key= --ordered", "--key is empty"),
+        ("diff a.csv a.csv --ordered=false", "takes no value"),
+        ("diff a.csv a.csv --max delimiter=;", "cannot be"),
+        ("diff a.csv a.csv --old skip-rows=1", "'skip_rows'"),
+        ("diff a.csv a.csv --kind json", "'json-document'"),
+        ("diff a.csv a.csv --memory-limit 512", "1MiB"),
+        ("diff a.csv a.csv --threads 99999999999", "1,024"),
+        ("diff a.csv a.csv --config .", "pipewhy.toml"),
+        ("check --allow appends", "'append'"),
+        ("check --key order_id", "option of diff"),
+        ("log --limit 0", "from 1"),
+        ("log --column amount", "need a source"),
+        ("tag --delete good", "no tag 'good'"),
+        ("export a@latest -o a.pwsnap", "SNAPSHOT FILE"),
+        ("lineage", "pipewhy init"),
+        ("lineage --replace", "option of lineage import"),
+        ("lineage import a.csv --at latest", "option of lineage."),
+        ("lineage import", "FILE ..."),
     ],
 )
 def test_a_mistake_exits_2_with_the_way_out(pw, line, suggestion):
@@ -52,11 +81,60 @@ def test_a_missing_backend_exits_3(pw):
     assert pw.scan("a.csv").snapshot["backend"] == "cpu"
 
 
-def test_every_command_has_help_with_examples(pw):
-    commands = [line.split()[0] for line in pw("--help").out.splitlines() if line.startswith("  ")]
-    assert "diff" in commands
-    for command in commands:
-        assert f"Examples:\n  pipewhy {command}" in pw(command, "--help").out
+def test_an_unset_variable_is_a_mistake_and_no_default(pw):
+    pw.scan(pw.write("a.csv", TABLE))
+    for words in (["scan", ""], ["scan", "a.csv", "--tag", ""], ["log", "-o", ""]):
+        reply = pw(*words)
+        assert (reply.status, "is empty" in reply.err) == (2, True)
+    assert pw("diff", "--null=", "a.csv", "a.csv").status == 0
+
+
+def test_flags_count_in_their_order_and_may_come_first(pw):
+    pw.write("a.csv", TABLE)
+    assert pw("--store", "tag", "scan", "a.csv").status == 0
+    assert pw.json("--store", "tag", "log").json["snapshots"]
+    for keys, origin in ((["auto", "amount"], "given"), (["amount", "auto"], "auto")):
+        assert pw.diff("a.csv", "a.csv", "-k", keys[0], "-k", keys[1]).json["key_origin"] == origin
+    pw.write("pipewhy.toml", "[sources.import]\npath = 'a.csv'\nroot = true\n")
+    assert pw("lineage", "--", "import").status == 0
+
+
+def test_a_report_named_for_another_format_gets_a_note(pw):
+    pw.write("a.csv", TABLE)
+    assert "--format html" in pw("diff", "a.csv", "a.csv", "-o", "report.html").err
+    assert pw("diff", "a.csv", "a.csv", "-o", "report.txt").err == ""
+
+
+def test_a_source_with_no_files_does_not_stop_a_report_from_being_replaced(pw):
+    pw.configure('path = "parts/*.csv"')
+    assert [pw("log", "-o", "report").status for _ in range(2)] == [0, 0]
+
+
+def test_reading_options_are_not_lost_on_a_snapshot(pw):
+    pw.scan(pw.write("a.csv", TABLE))
+    assert pw("diff", "a@latest", "a.csv", "--old", "skip_rows=1").status == 2
+    assert "snapshots" in pw("diff", "a@latest", "a@latest", "--null", "5").err
+
+
+def test_an_export_can_go_to_a_pipe(pw):
+    pw.scan(pw.write("a.csv", TABLE))
+    piped = subprocess.check_output([pw.command, "export", "a", "-"], cwd=pw.folder)
+    assert pw.diff(pw.write("a.pwsnap", piped), "a.csv").status == 0
+
+
+def test_a_column_is_not_called_the_same_where_a_key_repeats(pw):
+    for rows in ("1,5\n1,6\n", "1,7\n1,8\n"):
+        pw.scan(pw.write("a.csv", "id,v\n" + rows), "-k", "id", "--retain", "value")
+    steps = pw.json("log", "a", "--column", "v").json["trace"]["steps"]
+    assert [step["event"] for step in steps] == ["unknown"]
+
+
+def test_a_mask_covers_other_revisions_of_a_hub_dataset(pw, hub):
+    for branch in ("v1", "v2"):
+        hub.commit("a/b", {"t.csv": f"id,mail\n1,secret{branch}\n".encode()}, branch=branch)
+    pw.configure('path = "hf://datasets/a/b"\nmask = "mail"')
+    reply = pw("diff", "hf://datasets/a/b@v1", "hf://datasets/a/b@v2/t.csv")
+    assert (reply.status, "secret" in reply.out) == (1, False)
 
 
 def test_names_and_operands_may_look_odd(pw):
@@ -67,6 +145,7 @@ def test_names_and_operands_may_look_odd(pw):
         0,
         1,
     )
+    assert pw.diff(pw.write("[a,b]", TABLE), "[a,b]").status == 0
 
 
 @pytest.mark.parametrize(
@@ -85,6 +164,8 @@ def test_names_and_operands_may_look_odd(pw):
         ('path = "data\\new.csv"', "forward slashes"),
         ("path = a.csv", "line 4"),
         ("root = true", "path is required"),
+        ('path = "~/a.csv"', "in full"),
+        ('path = "a.csv"\nallow = "new-columns"', "'new_columns'"),
     ],
 )
 def test_a_wrong_configuration_exits_2(pw, source, says):
@@ -145,6 +226,13 @@ def test_init_writes_a_configuration_that_scans(pw):
         (n, "value") for n in (1, 2, None, 2)
     ]
     assert [pw("init", "d").status, pw("init", "d", "--force").status] == [2, 0]
+
+
+def test_init_names_the_store_and_keeps_its_report_off_the_data(pw):
+    pw.write("d/a.csv", TABLE)
+    assert pw("init", "d", "--store", "kept", "-o", "d/a.csv").status == 2
+    assert pw.scan("--config", "d/pipewhy.toml").snapshot["records"] == 2
+    assert (pw.folder / "kept/store.json").exists()
 
 
 def test_settings_cannot_hide_a_difference_by_mistake(pw):

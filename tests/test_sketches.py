@@ -125,7 +125,7 @@ def test_an_export_is_small_and_diffs_elsewhere(pw, retention):
     old = capture(pw, OLD, "-k", "id", "--retain", retention)
     new = capture(pw, NEW, "-k", "id")
     written = pw.json("export", old, "old.pwsnap").json
-    assert pw("export", "t@latest", "-o", "new").status == 0
+    assert pw("export", "t@latest", "new").status == 0
     exported = (pw.folder / "old.pwsnap").read_bytes()
     assert (written["id"], written["bytes"]) == (old, len(exported))
     assert (len(exported) < 128 << 10, b"v19999" in exported) == (True, False)
@@ -169,7 +169,7 @@ def test_check_tells_rows_inserted_anywhere_from_rows_loaded_twice(pw, key):
 def test_what_comes_out_of_a_snapshot_never_replaces_its_data(pw):
     snapshot = capture(pw, numbered(0, 5), "--retain", "value")
     data = (pw.folder / "t.csv").read_text()
-    for words in (["export"], ["export", "-o"], ["show", "--rows-to"], ["show", "-o"]):
+    for words in (["export"], ["export", "e.pwsnap", "-o"], ["show", "--rows-to"], ["show", "-o"]):
         assert pw(words[0], snapshot, *words[1:], "./t.csv").status == 2
     assert (pw.folder / "t.csv").read_text() == data
     assert [pw("export", snapshot, "again").status for _ in range(2)] == [0, 0]

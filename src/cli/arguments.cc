@@ -2,125 +2,77 @@
 
 #include <fmt/core.h>
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
 #include <algorithm>
 
+#include "base/file.h"
 #include "base/pipeline.h"
 #include "base/text.h"
-#include "cli/flags.h"
-#include "pipewhy/version.h"
+#include "cli/flag_values.h"
+#include "cli/words.h"
 
 namespace pipewhy {
 namespace {
 
-using Words = std::vector<std::string>;
-
-std::string Usage(const CommandSyntax& command) {
-  return fmt::format("pipewhy {} [OPTIONS] {}", command.name, command.operands);
+Error Mistake(std::string detail, std::string remedy) {
+  return {Reason::kInvalidArgument, std::move(detail), std::move(remedy)};
 }
 
-std::string Overview() {
-  std::string text =
-      "PipeWhy says whether data changed, what exactly changed, and where the change came from.\n\n"
-      "Usage: pipewhy COMMAND [OPTIONS]\n\n";
-  for (const CommandSyntax& command : Commands())
-    text += fmt::format("  {:<11}{}\n", command.name, command.summary);
-  return text +
-         "\n`pipewhy COMMAND --help` lists a command's options.\n"
-         "Exit status: 0 no difference, 1 a difference, 2 a mistake in the command or "
-         "configuration,\n"
-         "3 something is not installed, 4 could not tell.\n";
-}
-
-std::string Help(const CommandSyntax& command) {
-  std::string text = fmt::format("{}.\n\nUsage: {}\n", command.summary, Usage(command));
-  for (const FlagGroup& group : command.groups) {
-    text += fmt::format("\n{}:\n", group.title);
-    for (const Flag& flag : group.flags) {
-      text +=
-          fmt::format("  {:<26}{}\n", Join(Split(flag.names, ',')) + ' ' + flag.value, flag.help);
-    }
-  }
-  return text + "\nExamples:\n" + command.examples;
-}
-
-Words FlagNames(const CommandSyntax& command) {
-  Words names;
-  for (const FlagGroup& group : command.groups) {
-    for (const Flag& flag : group.flags) names.push_back(Split(flag.names, ',').back());
-  }
-  return names;
-}
-
-/// Removes the command's name, which options may come before.
-const CommandSyntax& TakeCommand(Words& words) {
-  Words names;
-  for (const CommandSyntax& command : Commands()) names.push_back(command.name);
-  const auto word = words[0].starts_with('-')
-                        ? std::find_first_of(words.begin(), words.end(), names.begin(), names.end())
-                        : words.begin();
-  const auto name =
-      word == words.end() ? names.end() : std::find(names.begin(), names.end(), *word);
-  if (name == names.end()) {
-    throw Error(Reason::kInvalidArgument, fmt::format("'{}' is not a command", words[0]),
-                Suggest(words[0], names));
-  }
-  words.erase(word);
-  return Commands()[name - names.begin()];
-}
+constexpr const char* kUnsetVariable = "A variable of the shell may not be set.";
 
 [[noreturn]] void RefuseFlag(const CommandSyntax& command, const std::string& word) {
   const std::string flag = word.substr(0, word.find('='));
-  std::string remedy = Suggest(flag, FlagNames(command));
-  if (!remedy.starts_with("Did"))
-    remedy = fmt::format("`pipewhy {} --help` lists the options.", command.name);
+  Words owners;
   for (const CommandSyntax& other : Commands()) {
-    if (!Contains(FlagNames(other), flag)) continue;
-    remedy = fmt::format("It is an option of {}.", other.name);
-    break;
+    if (other.FindFlag(flag) != nullptr) owners.push_back(other.name);
   }
-  throw Error(Reason::kInvalidArgument, fmt::format("{} has no option {}", command.name, flag),
-              remedy);
+  std::string remedy = Suggest(flag, command.FlagNames());
+  if (!owners.empty() && owners.size() <= 4) {
+    remedy = fmt::format("It is an option of {}.", Alternatives(owners));
+  } else if (!owners.empty() || !remedy.starts_with("Did")) {
+    remedy = fmt::format("`pipewhy {} --help` lists the options.", command.name);
+  }
+  throw Mistake(fmt::format("{} has no option {}", command.name, flag), remedy);
 }
 
-/// Returns false if help was asked for.
-bool Parse(const CommandSyntax& command, Words words, Arguments& arguments) {
-  CLI::App app;
-  app.allow_extras();
-  app.add_option("operands", arguments.operands)->allow_extra_args()->expected(0, -1);
-  std::vector<std::pair<const Flag*, CLI::Option*>> options;
-  for (const FlagGroup& group : command.groups) {
-    for (const Flag& flag : group.flags) {
-      CLI::Option* option =
-          flag.value.empty() ? app.add_flag(flag.names) : app.add_option(flag.names)->take_all();
-      options.emplace_back(&flag, option);
-    }
+/// "-key" would otherwise be -k with the value "ey".
+void RefuseSingleDashes(const CommandSyntax& command, const Words& words) {
+  for (auto word = words.begin(); word != words.end() && *word != "--"; ++word) {
+    const std::string flag = '-' + word->substr(0, word->find('='));
+    if (flag.starts_with("--") && command.FindFlag(flag) != nullptr)
+      throw Mistake(flag.substr(1) + " needs two dashes", fmt::format("Write {}.", flag));
   }
+}
+
+Error LacksValue(const Flag& flag) {
+  return Mistake(fmt::format("{} needs a value", flag.long_name()),
+                 fmt::format("Write {} {}.", flag.long_name(), flag.value.name));
+}
+
+void ApplyFlag(const CommandSyntax& command, const GivenFlag& given, Arguments& arguments) {
+  const auto& [flag, value] = given;
+  const std::string name = flag->long_name();
+  if (!flag->takes_value() && !value.empty()) throw Mistake(name + " takes no value", "");
+  if (flag->takes_value() && value.empty() && !flag->value.may_be_empty)
+    throw Mistake(fmt::format("the value of {} is empty", name), kUnsetVariable);
+  if (Contains(command.FlagNames(), value)) throw LacksValue(*flag);
   try {
-    std::reverse(words.begin(), words.end());
-    app.parse(words);
-  } catch (const CLI::CallForHelp&) {
-    return false;
-  } catch (const CLI::ParseError& error) {
-    throw Error(Reason::kInvalidArgument, error.what(), "Usage: " + Usage(command));
+    flag->apply(value, arguments);
+  } catch (const Error& error) {
+    throw Mistake(fmt::format("{}: {}", name, error.what()), error.problem().remedy);
   }
-  for (const auto& extra : app.remaining()) {
-    if (extra != "--") RefuseFlag(command, extra);
-  }
-  for (const auto& [flag, option] : options) {
-    for (const auto& value : option->results()) {
-      try {
-        flag->apply(value, arguments);
-      } catch (const Error& error) {
-        throw Error(Reason::kInvalidArgument,
-                    fmt::format("{}: {}", option->get_name(), error.what()),
-                    error.problem().remedy);
-      }
-    }
-  }
-  return true;
+}
+
+void CheckOperands(const CommandSyntax& command, const Words& operands) {
+  if (Contains(operands, "")) throw Mistake("an operand is empty", kUnsetVariable);
+  const bool too_many = operands.size() > command.operands.size() && !command.last_repeats;
+  if (operands.size() >= command.required && !too_many) return;
+  const std::string detail = fmt::format(
+      "{} takes {}, but was given {}", command.name,
+      command.operands.empty() ? "no operands" : command.OperandsText(),
+      operands.empty() ? "nothing" : fmt::format("{}: {}", operands.size(), Listed(operands, 5)));
+  if (too_many && command.FindFlag("--columns") != nullptr)
+    throw Mistake(detail, "Put a glob in quotes, and commas between columns, as in --key a,b.");
+  throw Mistake(detail, fmt::format("`pipewhy {} --help` has examples.", command.name));
 }
 
 bool AsksForJson(const Words& words) {
@@ -130,36 +82,40 @@ bool AsksForJson(const Words& words) {
 
 }  // namespace
 
+Error NoSuchCommand(const std::string& word) {
+  std::string remedy = Suggest(word, CommandNames());
+  if (word == "version") remedy = "Did you mean '--version'?";
+  if (word == "import") remedy = "Did you mean 'lineage import'?";
+  if (!remedy.starts_with("Did") && IdentityOf(word))
+    remedy = "To compare two files, write `pipewhy diff OLD NEW`.";
+  return Mistake(fmt::format("'{}' is not a command", word), remedy);
+}
+
 void ParseArguments(std::vector<std::string> words, Arguments& arguments) {
   if (AsksForJson(words)) arguments.format = ReportFormat::kJson;
-  if (words.size() == 2 && words[0] == "help") words = {words[1], "--help"};
-  if (words.empty())
-    throw Error(Reason::kInvalidArgument, "no command was given", "`pipewhy --help` lists them.");
-  if (words[0] == "--version") {
-    arguments.help = fmt::format("pipewhy {}\n", Version());
+  const CommandSyntax* command = TakeCommand(words);
+  if (command == nullptr) {
+    if (const std::size_t at = CommandPosition(words); at < words.size())
+      throw NoSuchCommand(words[at]);
+    if (!Contains(words, "--help") && !Contains(words, "-h"))
+      throw Mistake("no command was given", "`pipewhy --help` lists them, with examples.");
+    arguments.command = FindCommand("help");
     return;
   }
-  if (Contains({"help", "-h", "--help"}, words[0])) {
-    arguments.help = Overview();
+  const SortedWords sorted = SortWords(*command, words);
+  if (std::ranges::count(sorted.flags, command->FindFlag("--help"), &GivenFlag::flag) > 0) {
+    arguments.command = FindCommand("help");
+    arguments.operands = {command->name};
     return;
   }
-  const CommandSyntax& command = TakeCommand(words);
+  RefuseSingleDashes(*command, words);
+  for (const auto& word : sorted.unknown_flags) RefuseFlag(*command, word);
+  if (sorted.unfinished != nullptr) throw LacksValue(*sorted.unfinished);
   arguments.resources.threads = AvailableCores();
-  if (!Parse(command, std::move(words), arguments)) {
-    arguments.help = Help(command);
-    return;
-  }
-  const std::size_t count = arguments.operands.size();
-  if (count < command.least_operands || count > command.most_operands) {
-    throw Error(Reason::kInvalidArgument,
-                fmt::format("{} takes {}, but was given {}", command.name,
-                            command.operands.empty() ? "no operands" : command.operands,
-                            Counted(count, "operand")),
-                count > command.most_operands && command.name == "diff"
-                    ? "Put a glob in quotes, so that the shell leaves it alone."
-                    : "Usage: " + Usage(command));
-  }
-  arguments.command = command.name;
+  for (const GivenFlag& given : sorted.flags) ApplyFlag(*command, given, arguments);
+  CheckOperands(*command, sorted.operands);
+  arguments.command = command;
+  arguments.operands = sorted.operands;
 }
 
 }  // namespace pipewhy

@@ -10,6 +10,8 @@
 
 namespace pipewhy {
 
+struct CommandSyntax;
+
 enum class ReportFormat : std::uint8_t { kText, kJson, kCsv, kMarkdown, kDot, kMermaid, kHtml };
 constexpr auto Spellings(ReportFormat /*unused*/) {
   return std::to_array<std::string_view>(
@@ -23,8 +25,7 @@ constexpr auto Spellings(ColorChoice /*unused*/) {
 
 /// A command line, checked as far as that can be done without opening anything.
 struct Arguments {
-  std::string command;  // Empty if `help` is all that there is to do.
-  std::string help;
+  const CommandSyntax* command = nullptr;
   std::vector<std::string> operands;
 
   std::optional<std::string> config;
@@ -51,11 +52,13 @@ struct Arguments {
   std::vector<std::string> key_values;
   bool no_values = false;
   bool no_findings = false;
-  bool force = false;
+  bool replace = false;
   bool remove = false;
 };
 
 /// Throws INVALID_ARGUMENT. `arguments.format` is set even then, if the words name one.
 void ParseArguments(std::vector<std::string> words, Arguments& arguments);
+
+Error NoSuchCommand(const std::string& word);
 
 }  // namespace pipewhy

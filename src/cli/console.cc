@@ -14,13 +14,6 @@
 namespace pipewhy {
 namespace {
 
-std::string_view Variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
-bool TakesEscapes(int descriptor) { return isatty(descriptor) == 1 && Variable("TERM") != "dumb"; }
-
 std::string Describe(const Progress::State& state) {
   constexpr double kMegabyte = 1e6;
   const double done = static_cast<double>(state.done) / kMegabyte;
@@ -31,11 +24,18 @@ std::string Describe(const Progress::State& state) {
 
 }  // namespace
 
+std::string_view Variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+bool ColorIsWelcome() { return Variable("NO_COLOR").empty() && Variable("TERM") != "dumb"; }
+
 Terminal TerminalOf(int descriptor, ColorChoice color) {
   constexpr std::size_t kNarrowest = 40;
-  Terminal terminal{.color = color == ColorChoice::kAlways ||
-                             (color == ColorChoice::kAuto && TakesEscapes(descriptor) &&
-                              Variable("NO_COLOR").empty())};
+  Terminal terminal{
+      .color = color == ColorChoice::kAlways ||
+               (color == ColorChoice::kAuto && isatty(descriptor) == 1 && ColorIsWelcome())};
   winsize size{};
   if (ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0) {
     terminal.width = std::max<std::size_t>(size.ws_col, kNarrowest);
@@ -44,7 +44,7 @@ Terminal TerminalOf(int descriptor, ColorChoice color) {
 }
 
 ProgressLine::ProgressLine() {
-  if (TakesEscapes(STDERR_FILENO))
+  if (isatty(STDERR_FILENO) == 1 && Variable("TERM") != "dumb")
     drawer_ = std::jthread([this](const std::stop_token& stop) { Draw(stop); });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string_view>
 #include <thread>
 
 #include "base/progress.h"
@@ -8,7 +9,13 @@
 
 namespace pipewhy {
 
-/// What a descriptor can show. Colour is for terminals, and yields to NO_COLOR.
+/// The value of an environment variable, which is empty if it is not set.
+std::string_view Variable(const char* name);
+
+/// Unless NO_COLOR or TERM speaks against it.
+bool ColorIsWelcome();
+
+/// What a descriptor can show. Left to `auto`, colour is for terminals.
 Terminal TerminalOf(int descriptor, ColorChoice color);
 
 /// Shows progress on standard error, if that is a terminal and the work takes more than a moment.

@@ -1,25 +1,44 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "cli/invocation.h"
 #include "engine/diff.h"
 #include "report/html.h"
-#include "report/json.h"
 #include "report/rows.h"
-#include "report/text.h"
 
 namespace pipewhy {
 namespace {
 
-DiffRequest MakeRequest(const Invocation& call, const Workspace& workspace) {
+/// A snapshot has been read already, so they would be lost on it.
+void CheckReadingOptions(const Invocation& call, const Workspace& workspace) {
+  const Arguments& arguments = call.arguments();
+  int snapshots = 0;
+  for (const int side : kBothSides) {
+    if (!IsSnapshot(workspace, arguments.operands[side])) continue;
+    ++snapshots;
+    if (arguments.side_options[side].empty()) continue;
+    throw Error(Reason::kInvalidArgument,
+                fmt::format("{} is a snapshot, so {} cannot say how to read it",
+                            arguments.operands[side], side == 0 ? "--old" : "--new"));
+  }
+  if (snapshots != 1 &&
+      std::ranges::count(arguments.read_options, "source_version", &ReadOption::name) > 0) {
+    throw Error(Reason::kInvalidArgument, "--source-version needs just one side to be a file",
+                "Use --old source_version=SHA256 or --new source_version=SHA256.");
+  }
+  if (snapshots == 2 && !arguments.read_options.empty())
+    call.Note("both sides are snapshots, so the options for reading have no effect");
+}
+
+DiffRequest MakeRequest(const Invocation& call) {
   const Arguments& arguments = call.arguments();
   const bool spreadsheet = arguments.format == ReportFormat::kCsv;
   DiffRequest request{.operands = {arguments.operands[0], arguments.operands[1]},
-                      .options = call.options(),
+                      .options = call.Options(spreadsheet ? 0 : arguments.limit),
                       .outputs = {arguments.output, arguments.rows_to}};
   DiffOptions& options = request.options;
-  options.samples = spreadsheet ? 0 : arguments.limit.value_or(options.samples);
   options.findings &= !spreadsheet;
-  if (arguments.format == ReportFormat::kHtml) options.Illustrate(arguments.limit);
   options.suggest_key = arguments.format == ReportFormat::kText || options.illustrated;
   options.keep_rows = spreadsheet || !arguments.rows_to.empty();
   for (const int side : kBothSides) {
@@ -27,20 +46,12 @@ DiffRequest MakeRequest(const Invocation& call, const Workspace& workspace) {
     reading.insert(reading.end(), arguments.side_options[side].begin(),
                    arguments.side_options[side].end());
   }
-  const bool pinned =
-      std::ranges::count(arguments.read_options, "source_version", &ReadOption::name) > 0;
-  if (pinned && IsSnapshot(workspace, request.operands.older) ==
-                    IsSnapshot(workspace, request.operands.newer)) {
-    throw Error(Reason::kInvalidArgument, "--source-version needs just one side to be a file",
-                "Use --old source_version=SHA256 or --new source_version=SHA256.");
-  }
   return request;
 }
 
 /// What a list of rows has no place for.
 void NoteBesideRows(const Invocation& call, const DiffResult& result) {
-  if (!result.schema.empty())
-    call.Note("the schema changed too, which only the text and JSON reports show");
+  if (!result.schema.empty()) call.Note("the schema changed too, which a list of rows cannot show");
   for (const Problem& unknown : result.unknowns) call.Note("unknown: " + unknown.detail);
   if (result.reordered == true) call.Note("the rows are in another order");
   for (const int side : kBothSides) {
@@ -56,7 +67,8 @@ ExitStatus RunDiff(Invocation& call) {
   const std::string& rows_to = arguments.rows_to;
   const auto rows_file = call.OpenRowsFile();
   const Workspace workspace = call.Open();
-  const auto [result, rows] = Diff(workspace, MakeRequest(call, workspace));
+  CheckReadingOptions(call, workspace);
+  const auto [result, rows] = Diff(workspace, MakeRequest(call));
   if (rows && rows_file) {
     workspace.resources.progress->Begin("Writing " + rows_to);
     WriteRows(*rows, RowFormatOf(rows_to), rows_file->file());

@@ -10,12 +10,23 @@ Error Refuse(const std::string& value, std::string remedy) {
   return {Reason::kInvalidArgument, fmt::format("cannot be '{}'", value), std::move(remedy)};
 }
 
-std::uint64_t CountOf(const std::string& value, std::uint64_t least, std::uint64_t most) {
+std::string Alternatives(std::vector<std::string> choices) {
+  const std::string last = choices.back();
+  choices.pop_back();
+  return (choices.empty() ? "" : Join(choices) + " or ") + last;
+}
+
+std::uint64_t CountOf(const std::string& value, std::uint64_t least) {
   const auto count = ParseCount(value);
-  if (!count || *count < least || *count > most) {
-    throw Refuse(value, fmt::format("Give a whole number from {} to {}.", least, Grouped(most)));
-  }
+  if (!count || *count < least || *count > INT64_MAX)
+    throw Refuse(value, fmt::format("Give a whole number, from {} up.", least));
   return *count;
+}
+
+std::uint64_t BytesIn(const std::string& value) {
+  const auto bytes = ParseSize(value);
+  if (!bytes) throw Refuse(value, "Give a whole number with a unit, such as 256KiB or 2GiB.");
+  return *bytes;
 }
 
 std::uint64_t SecondsOf(const std::string& value) {

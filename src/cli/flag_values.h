@@ -14,6 +14,9 @@ namespace pipewhy {
 
 Error Refuse(const std::string& value, std::string remedy);
 
+/// "a, b or c".
+std::string Alternatives(std::vector<std::string> choices);
+
 template <NamedEnum E>
 E Choose(const std::string& value, const std::vector<std::string>& allowed = Names<E>()) {
   const auto choice = FromName<E>(value);
@@ -21,7 +24,10 @@ E Choose(const std::string& value, const std::vector<std::string>& allowed = Nam
   return *choice;
 }
 
-std::uint64_t CountOf(const std::string& value, std::uint64_t least, std::uint64_t most);
+std::uint64_t CountOf(const std::string& value, std::uint64_t least);
+
+/// Of a size such as 512MiB.
+std::uint64_t BytesIn(const std::string& value);
 
 /// Of a period such as 36h, 90d or 1y6w.
 std::uint64_t SecondsOf(const std::string& value);

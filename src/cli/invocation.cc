@@ -3,9 +3,11 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <filesystem>
 
-#include "engine/diff.h"
-#include "engine/export.h"
+#include "base/text.h"
+#include "cli/syntax.h"
+#include "engine/protect.h"
 #include "report/rows.h"
 
 namespace pipewhy {
@@ -41,28 +43,38 @@ std::optional<std::string> Invocation::Operand(std::size_t index) const {
   return index < operands.size() ? std::optional(operands[index]) : std::nullopt;
 }
 
-Resources Invocation::resources() {
+Workspace Invocation::Open() { return Open(Config::Load(arguments_.config)); }
+
+Workspace Invocation::Open(Config config) {
   Resources resources = arguments_.resources;
   resources.progress = progress_.progress();
-  return resources;
-}
-
-Workspace Invocation::Open() {
-  Workspace workspace(arguments_.config, arguments_.store, resources());
+  Workspace workspace(std::move(config), arguments_.store, resources);
   ProtectWorkspace(workspace, {arguments_.output, arguments_.rows_to});
-  ProtectStore(workspace.store, {arguments_.output, arguments_.rows_to});
   return workspace;
 }
 
-DiffOptions Invocation::options() const {
-  return {.criteria = arguments_.criteria,
-          .show_values = !arguments_.no_values,
-          .findings = !arguments_.no_findings};
+DiffOptions Invocation::Options(std::optional<std::uint64_t> rows) const {
+  DiffOptions options{.criteria = arguments_.criteria,
+                      .samples = rows.value_or(kDefaultSamples),
+                      .show_values = !arguments_.no_values,
+                      .findings = !arguments_.no_findings};
+  if (arguments_.format == ReportFormat::kHtml) options.Illustrate(rows);
+  return options;
 }
 
 const File& Invocation::output() {
   progress_.Stop();
   return output_->file();
+}
+
+void Invocation::Commit() const {
+  output_->Commit();
+  const std::string extension = std::filesystem::path(arguments_.output).extension();
+  if (arguments_.format != ReportFormat::kText || extension.empty()) return;
+  const std::string format = extension == ".md" ? "markdown" : extension.substr(1);
+  if (format != "text" && Contains(arguments_.command->FindFlag("--format")->value.choices, format))
+    Note(arguments_.output + " holds the report as text. Did you mean to add --format " + format +
+         '?');
 }
 
 void Invocation::Note(const std::string& text) const {

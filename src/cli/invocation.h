@@ -6,17 +6,12 @@
 #include <string>
 
 #include "base/publish.h"
+#include "cli/commands.h"
 #include "cli/console.h"
+#include "report/json.h"
+#include "report/text.h"
 
 namespace pipewhy {
-
-enum ExitStatus : std::uint8_t {
-  kDone = 0,
-  kDifference = 1,
-  kMistake = 2,
-  kMissing = 3,
-  kUnknown = 4
-};
 
 /// What a command has to work with: its arguments, its report's file, and the terminal.
 class Invocation {
@@ -25,15 +20,18 @@ class Invocation {
       : arguments_(arguments), output_(OpenOutput(arguments.output)) {}
 
   const Arguments& arguments() const { return arguments_; }
+  /// Nothing if it was left out.
   std::optional<std::string> Operand(std::size_t index) const;
-  Resources resources();
+  /// Having checked that the files to be written are none of its own.
   Workspace Open();
-  /// What the flags say about a comparison.
-  DiffOptions options() const;
+  Workspace Open(Config config);
+  /// What the flags say about a comparison whose report shows so many `rows` of each kind.
+  DiffOptions Options(std::optional<std::uint64_t> rows = {}) const;
 
   /// Ends the progress line.
   const File& output();
-  void Commit() const { output_->Commit(); }
+  /// Lets the report's file appear.
+  void Commit() const;
   void Note(const std::string& text) const;
 
   /// As text or as JSON. `more` goes to the text's writer.
@@ -58,19 +56,5 @@ class Invocation {
 
 /// To standard error.
 void Complain(const Span& label, const Problem& problem, ColorChoice color);
-
-ExitStatus RunDiff(Invocation& call);
-ExitStatus RunInit(Invocation& call);
-ExitStatus RunScan(Invocation& call);
-ExitStatus RunLog(Invocation& call);
-ExitStatus RunShow(Invocation& call);
-ExitStatus RunTag(Invocation& call);
-ExitStatus RunExport(Invocation& call);
-ExitStatus RunVerify(Invocation& call);
-ExitStatus RunPrune(Invocation& call);
-ExitStatus RunCheck(Invocation& call);
-ExitStatus RunLineage(Invocation& call);
-/// Both `incidents` and `why`.
-ExitStatus RunInvestigation(Invocation& call);
 
 }  // namespace pipewhy

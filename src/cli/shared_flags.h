@@ -2,21 +2,32 @@
 
 // The flags that several commands have.
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
-#include "cli/flags.h"
+#include "cli/arguments.h"
+#include "cli/syntax.h"
 
 namespace pipewhy {
 
-/// `for_two_sides` adds --old and --new.
-FlagGroup ReadingFlags(bool for_two_sides);
+FlagGroup operator+(FlagGroup group, const std::vector<Flag>& more);
+
+FlagGroup EqualityFlags();
+std::vector<Flag> ToleranceFlags();
+FlagGroup ReadingFlags();
+/// --old and --new.
+std::vector<Flag> OneSideFlags();
 FlagGroup HubFlags();
-FlagGroup EqualityFlags(bool with_tolerances);
-FlagGroup CommonFlags(const std::vector<std::string>& formats = {"text", "json"});
+
+/// The configuration, the terminal and the machine's resources.
+FlagGroup SettingFlags();
+/// Those, the store, and the report in one of `formats`.
+FlagGroup CommonFlags(const std::vector<ReportFormat>& formats = {ReportFormat::kText,
+                                                                  ReportFormat::kJson});
 
 Flag ProfileFlag();
-Flag LimitFlag(const std::string& help);
+Flag LimitFlag(const std::string& help, std::uint64_t least = 0);
 Flag NoFindingsFlag();
 Flag RowsToFlag(const std::string& help);
 

@@ -5,17 +5,19 @@
 #include "engine/export.h"
 #include "engine/history.h"
 #include "engine/init.h"
+#include "engine/protect.h"
 #include "engine/scan.h"
 #include "engine/trace.h"
-#include "report/json.h"
 #include "report/records.h"
-#include "report/text.h"
 
 namespace pipewhy {
 
 ExitStatus RunInit(Invocation& call) {
-  call.Print(Init(call.Operand(0).value_or("."), call.arguments().config, call.arguments().force,
-                  call.resources()));
+  const Arguments& arguments = call.arguments();
+  const InitResult result = Init(call.Open({}), {call.Operand(0).value_or("."), arguments.config,
+                                                 arguments.store, arguments.replace});
+  call.Open(Config::Load(result.config));  // So that the report replaces none of what was found.
+  call.Print(result);
   return kDone;
 }
 
@@ -37,8 +39,11 @@ ExitStatus RunLog(Invocation& call) {
   const Arguments& arguments = call.arguments();
   const auto source = call.Operand(0);
   const bool by_key = !arguments.key_values.empty();
-  if ((arguments.column || by_key) && (!source || (arguments.column && by_key))) {
-    throw Error(Reason::kInvalidArgument, "give a source, and either --column or --key");
+  if (arguments.column && by_key)
+    throw Error(Reason::kInvalidArgument, "log takes --column or --key, but not both");
+  if ((arguments.column || by_key) && !source) {
+    throw Error(Reason::kInvalidArgument, "--column and --key need a source",
+                "Name one, as in `pipewhy log orders --column amount`.");
   }
   const Workspace workspace = call.Open();
   History history = Log(workspace, source, arguments.limit.value_or(50));
@@ -57,8 +62,7 @@ ExitStatus RunShow(Invocation& call) {
   const HistoryEntry entry = Show(workspace, arguments.operands[0]);
   if (IsSnapshot(workspace, arguments.operands[0]))
     ProtectInput(arguments.operands[0], {arguments.output});
-  for (const auto& input : {entry.snapshot.location, entry.snapshot.source})
-    ProtectInput(input, {arguments.output, arguments.rows_to});
+  ProtectOrigin(entry.snapshot, {arguments.output, arguments.rows_to});
   if (rows_file) {
     WriteRecords(RecordsOf(workspace, entry.snapshot), RowFormatOf(arguments.rows_to),
                  rows_file->file());

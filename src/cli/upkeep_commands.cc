@@ -1,14 +1,13 @@
 #include <unistd.h>
 
 #include "cli/invocation.h"
-#include "engine/diff.h"
 #include "engine/export.h"
-#include "report/upkeep.h"
+#include "engine/history.h"
+#include "engine/protect.h"
 #include "store/export.h"
 #include "store/upkeep.h"
 
 namespace pipewhy {
-
 namespace {
 
 /// A file name after a snapshot's is easily that of the data.
@@ -24,24 +23,20 @@ void ProtectAllButExports(const std::string& path) {
 ExitStatus RunExport(Invocation& call) {
   const Arguments& arguments = call.arguments();
   const Workspace workspace = call.Open();
-  const std::string path = call.Operand(1).value_or("-");
-  if (path == "-" || path.empty()) {  // The file then takes the place of the report.
-    ProtectAllButExports(arguments.output);
+  const std::string& path = arguments.operands[1];
+  if (path == "-") {  // The export then takes the place of the report.
+    if (!arguments.output.empty() || arguments.format != ReportFormat::kText)
+      throw Error(Reason::kInvalidArgument, "an export to standard output has no report");
     if (isatty(call.output().descriptor()) == 1)
       throw Error(Reason::kInvalidArgument, "an export is not for a terminal", "Name a file.");
-    const ExportResult result = Export(workspace, arguments.operands[0], call.output());
-    if (!arguments.output.empty() && arguments.format == ReportFormat::kJson) {
-      ExportResult named = result;
-      named.path = arguments.output;
-      OutputFile("").file().Write(ToJson(named));
-    }
+    Export(workspace, arguments.operands[0], call.output());
     return kDone;
   }
   if (path == arguments.output)
     throw Error(Reason::kInvalidArgument, "the export and --output name the same file");
   ProtectAllButExports(path);
   ProtectWorkspace(workspace, {path});
-  ProtectStore(workspace.store, {path});
+  ProtectOrigin(Show(workspace, arguments.operands[0]).snapshot, {arguments.output});
   const auto file = Invocation::OpenOutput(path);
   ExportResult result = Export(workspace, arguments.operands[0], file->file());
   result.path = path;

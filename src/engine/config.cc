@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
@@ -88,6 +87,19 @@ std::map<std::string, Strings> ReadReads(const Settings& settings) {
   return reads;
 }
 
+std::vector<Allowance> ReadAllowances(const Settings& settings) {
+  std::vector<Allowance> allowed;
+  for (const auto& name : settings.Texts("allow").value_or(Strings())) {
+    const auto allowance = FromName<Allowance>(name);
+    if (!allowance) {
+      throw settings.Invalid("allow", fmt::format("cannot hold '{}'", name),
+                             Suggest(name, Names<Allowance>()));
+    }
+    allowed.push_back(*allowance);
+  }
+  return allowed;
+}
+
 SourceConfig ReadSource(const std::string& name, const Json& json,
                         const std::filesystem::path& folder) {
   static const Strings kKeys = [] {
@@ -111,10 +123,8 @@ SourceConfig ReadSource(const std::string& name, const Json& json,
                       .lineage = ReadLineage(settings),
                       .reads = ReadReads(settings),
                       .code = settings.Texts("code").value_or(Strings()),
-                      .aliases = settings.Texts("aliases").value_or(Strings())};
-  for (const auto& allowance : settings.Texts("allow").value_or(Strings())) {
-    For(settings.PathOf("allow"), [&] { source.allowed.push_back(ParseAllowance(allowance)); });
-  }
+                      .aliases = settings.Texts("aliases").value_or(Strings()),
+                      .allowed = ReadAllowances(settings)};
   source.written_path = source.spec.path;
   if (!IsHubPath(source.written_path)) source.spec.path = folder / source.written_path;
   source.spec.masked = settings.Texts("mask").value_or(Strings());
@@ -156,6 +166,11 @@ void ReadConfig(const Json& json, Config& config) {
 Config Config::Load(const std::optional<std::string>& path) {
   if (!path && !IdentityOf(kConfigName)) return {};
   Config config{.path = path.value_or(kConfigName)};
+  if (std::filesystem::is_directory(config.path)) {
+    throw Error(Reason::kInvalidConfiguration, config.path + " is a folder, not a configuration",
+                fmt::format("Name the file, such as {}.",
+                            (std::filesystem::path(config.path) / kConfigName).string()));
+  }
   const Json json = ReadToml(config.path);
   For(config.path, [&] { ReadConfig(json, config); });
   return config;
@@ -167,13 +182,6 @@ const SourceConfig* Config::Find(const std::string& name) const {
 }
 
 std::string Config::folder() const { return std::filesystem::path(path).parent_path(); }
-
-Allowance ParseAllowance(const std::string& name) {
-  if (name == "appends") return Allowance::kAppend;
-  if (const auto allowance = FromName<Allowance>(Join(Split(name, '-'), "_"))) return *allowance;
-  throw Error(Reason::kInvalidConfiguration, fmt::format("'{}' cannot be allowed", name),
-              Suggest(name, Names<Allowance>()));
-}
 
 std::vector<std::string> Config::SourceNames() const {
   Strings names;

@@ -48,7 +48,4 @@ struct Config {
   std::string folder() const;
 };
 
-/// Also takes the plural, and a hyphen for the underscore. Throws INVALID_CONFIGURATION.
-Allowance ParseAllowance(const std::string& name);
-
 }  // namespace pipewhy

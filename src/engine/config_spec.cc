@@ -93,6 +93,8 @@ std::string WrittenPath(const Settings& settings, const std::filesystem::path& f
     throw settings.Invalid(key, "holds a control character",
                            "In double quotes a backslash starts an escape. Use forward slashes.");
   }
+  if (path.starts_with("~/") && !IdentityOf(folder / "~"))
+    throw settings.Invalid(key, "starts with ~, which only a shell expands", "Write it in full.");
   if (path.find('\\') != std::string::npos && !IdentityOf(folder / path)) {
     std::replace(path.begin(), path.end(), '\\', '/');
   }

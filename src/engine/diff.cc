@@ -1,9 +1,6 @@
 #include "engine/diff.h"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-
+#include "engine/protect.h"
 #include "engine/stored_table.h"
 #include "engine/tables.h"
 #include "explain/explain.h"
@@ -70,24 +67,6 @@ DiffOptions OptionsFor(const Workspace& workspace, const std::vector<std::string
 bool IsSnapshot(const Workspace& workspace, const std::string& operand) {
   if (workspace.config.Find(operand) != nullptr || IsHubPath(operand)) return false;
   return IdentityOf(operand) ? IsExport(operand) : NamesSnapshot(workspace.store, operand);
-}
-
-void ProtectInput(const std::string& input, const std::vector<std::string>& outputs) {
-  for (const auto& output : outputs) {
-    const auto existing = IdentityOf(output);
-    if (!existing || !existing->regular || !(IdentityOf(input) || IsGlob(input))) continue;
-    if (std::ranges::count(ListParts(input).parts, *existing, &Part::identity) > 0) {
-      throw Error(Reason::kInvalidArgument,
-                  fmt::format("{} is an input, so it will not be overwritten", output));
-    }
-  }
-}
-
-void ProtectWorkspace(const Workspace& workspace, std::vector<std::string> outputs) {
-  std::erase_if(outputs, [](const std::string& output) { return !IdentityOf(output); });
-  ProtectInput(workspace.config.path, outputs);
-  for (const SourceConfig& source : workspace.config.sources)
-    ProtectInput(source.spec.path, outputs);
 }
 
 Comparison Diff(const Workspace& workspace, const DiffRequest& request) {

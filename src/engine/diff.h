@@ -25,10 +25,4 @@ Comparison Diff(const Workspace& workspace, const DiffRequest& request);
 
 bool IsSnapshot(const Workspace& workspace, const std::string& operand);
 
-/// Throws INVALID_ARGUMENT if writing one of `outputs` would destroy `input`.
-void ProtectInput(const std::string& input, const std::vector<std::string>& outputs);
-
-/// The same for the configuration and its sources.
-void ProtectWorkspace(const Workspace& workspace, std::vector<std::string> outputs);
-
 }  // namespace pipewhy

@@ -6,8 +6,6 @@
 #include <arrow/type.h>
 #include <fmt/core.h>
 
-#include <filesystem>
-
 #include "base/text.h"
 #include "diff/sketch_match.h"
 #include "engine/stored_table.h"
@@ -81,24 +79,6 @@ RetainedRecords RecordsOf(const Workspace& workspace, const Snapshot& snapshot) 
                 RowSet::All(operand.snapshot->digest.rows),
                 [&](const Batch& batch) { visit(Hidden(Conform(batch, schema), operand.masked)); });
           }};
-}
-
-void ProtectStore(const Store& store, const std::vector<std::string>& outputs) {
-  namespace fs = std::filesystem;
-  const Layout& layout = store.layout();
-  for (const auto& output : outputs) {
-    if (output.empty() || !IdentityOf(layout.Marker())) continue;
-    std::error_code unresolved;  // Such as a pipe under /dev/fd, which is in no store.
-    const fs::path place = fs::weakly_canonical(fs::absolute(output), unresolved)
-                               .lexically_relative(fs::canonical(store.root()));
-    if (!place.empty() &&
-        Contains({layout.Marker(), layout.Lineage(), layout.Manifests(), layout.Objects(),
-                  layout.Scans(), layout.Indexes(), layout.Tags()},
-                 store.root() + '/' + place.begin()->string())) {
-      throw Error(Reason::kInvalidArgument,
-                  fmt::format("{} is part of the store, so it will not be written", output));
-    }
-  }
 }
 
 }  // namespace pipewhy

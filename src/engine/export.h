@@ -18,7 +18,4 @@ ExportResult Export(const Workspace& workspace, const std::string& snapshot, con
 /// Throws INVALID_ARGUMENT if it retains none. Hold a pin while they are read.
 RetainedRecords RecordsOf(const Workspace& workspace, const Snapshot& snapshot);
 
-/// Throws INVALID_ARGUMENT if writing one of `outputs` could spoil the store.
-void ProtectStore(const Store& store, const std::vector<std::string>& outputs);
-
 }  // namespace pipewhy

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "base/text.h"
 #include "diff/compare.h"
 #include "engine/stored_table.h"
 #include "store/export.h"
@@ -142,14 +143,14 @@ TagListing SetTag(const Workspace& workspace, const std::string& name, const std
   return {name, ResolveRef(store, name)};
 }
 
-TagListing DeleteTag(const Workspace& workspace, const std::string& name) {
+void DeleteTag(const Workspace& workspace, const std::string& name) {
   CheckTagName(name);
-  std::vector<Problem> damage;  // Deleting is the way to be rid of a damaged tag.
-  TagListing tag{name, Tolerating(damage, [&] {
-                         return ResolveRef(workspace.store, name);
-                       }).value_or(SnapshotIds())};
-  workspace.store.DeleteTag(name);
-  return tag;
+  const Store& store = workspace.store;
+  if (!store.HasTag(name)) {  // It is not read, so that one can be rid of a damaged tag.
+    throw Error(Reason::kInvalidArgument, "there is no tag '" + name + "' in " + store.root(),
+                Suggest(name, store.TagNames()));
+  }
+  store.DeleteTag(name);
 }
 
 }  // namespace pipewhy

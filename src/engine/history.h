@@ -19,6 +19,6 @@ HistoryEntry Show(const Workspace& workspace, const std::string& snapshot);
 std::vector<TagListing> ListTags(const Workspace& workspace);
 /// `target` is a REF, for all its snapshots, or names one snapshot.
 TagListing SetTag(const Workspace& workspace, const std::string& name, const std::string& target);
-TagListing DeleteTag(const Workspace& workspace, const std::string& name);
+void DeleteTag(const Workspace& workspace, const std::string& name);
 
 }  // namespace pipewhy

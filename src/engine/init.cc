@@ -112,13 +112,15 @@ std::string Quoted(const std::string& text) {
   return Join(Split(QuoteJson(text), '\x7f'), "\\u007f");
 }
 
-std::string ConfigText(const std::vector<FoundSource>& sources) {
+std::string ConfigText(const std::vector<FoundSource>& sources,
+                       const std::optional<std::string>& store) {
   std::string text =
       "schema_version = 1\n\n"
       "# \"value\" keeps a copy of the records, so that a diff can show which cells changed.\n"
       "# \"record\" keeps only hashes of them, and \"dataset\" only fingerprints.\n"
-      "retain = \"value\"\n\n"
-      "# To trace changes, give each source `root = true` or `inputs = [\"other\"]`.\n";
+      "retain = \"value\"\n\n";
+  if (store) text += fmt::format("[store]\npath = {}\n\n", Quoted(*store));
+  text += "# To trace changes, give each source `root = true` or `inputs = [\"other\"]`.\n";
   for (const FoundSource& source : sources) {
     text +=
         fmt::format("\n[sources.{}]\npath = {}\n",
@@ -132,13 +134,13 @@ std::string ConfigText(const std::vector<FoundSource>& sources) {
 
 }  // namespace
 
-InitResult Init(const std::string& folder, const std::optional<std::string>& config_path,
-                bool force, const Resources& resources) {
+InitResult Init(const Workspace& workspace, const InitRequest& request) {
+  const std::string& folder = request.folder;
   if (!fs::is_directory(folder))
     throw Error(Reason::kInvalidArgument, fmt::format("{} is not a folder", folder));
-  InitResult result{.config =
-                        config_path.value_or((fs::path(folder) / kConfigName).lexically_normal())};
-  if (!force && IdentityOf(result.config)) {
+  InitResult result{
+      .config = request.config.value_or((fs::path(folder) / kConfigName).lexically_normal())};
+  if (!request.replace && IdentityOf(result.config)) {
     throw Error(Reason::kInvalidArgument, result.config + " exists already",
                 "Use --force to replace it.");
   }
@@ -149,17 +151,20 @@ InitResult Init(const std::string& folder, const std::optional<std::string>& con
                 fmt::format("The known kinds are {}.", Join(FormatKinds())));
   }
   const fs::path base = fs::absolute(result.config).lexically_normal().parent_path();
-  std::vector<fs::path> relative;
-  relative.reserve(found.size());
-  for (const fs::path& path : found)
-    relative.push_back(fs::absolute(path).lexically_normal().lexically_relative(base));
+  const auto from_base = [&](const fs::path& path) {
+    return fs::absolute(path).lexically_normal().lexically_relative(base);
+  };
+  std::vector<fs::path> relative(found.size());
+  std::ranges::transform(found, relative.begin(), from_base);
+  auto store = request.store;
+  if (store && fs::path(*store).is_relative()) store = from_base(*store);
   const auto names = SourceNames(relative);
   for (std::size_t i = 0; i < found.size(); ++i) {
-    Inspect(found[i].lexically_normal(), resources,
+    Inspect(found[i].lexically_normal(), workspace.resources,
             result.sources.emplace_back(FoundSource{names[i], relative[i]}));
   }
   const OutputFile output(result.config);
-  output.file().Write(ConfigText(result.sources));
+  output.file().Write(ConfigText(result.sources, store));
   output.Commit();
   return result;
 }

@@ -8,9 +8,14 @@
 
 namespace pipewhy {
 
-/// Writes a configuration for the data in `folder`, by default into it. One that is there already
-/// is replaced only with `force`.
-InitResult Init(const std::string& folder, const std::optional<std::string>& config_path,
-                bool force, const Resources& resources);
+struct InitRequest {
+  std::string folder;
+  std::optional<std::string> config;  // Where to write it. By default in the folder.
+  std::optional<std::string> store;   // For it to name.
+  bool replace = false;               // Whether it may replace one that is there.
+};
+
+/// Writes a configuration for the data in a folder. Only the workspace's resources are used.
+InitResult Init(const Workspace& workspace, const InitRequest& request);
 
 }  // namespace pipewhy

@@ -28,7 +28,7 @@ std::vector<DeclaredDataset> Declared(const Config& config) {
 
 Imported LoadImported(const Store& store) {
   const auto text = store.LoadLineage();
-  return text ? Imported::Deserialize(*text, store.root() + "/lineage.json") : Imported();
+  return text ? Imported::Deserialize(*text, store.layout().Lineage()) : Imported();
 }
 
 std::map<std::string, std::string> HashCode(const SourceConfig& source, const fs::path& folder) {
@@ -108,6 +108,10 @@ LineageView ShowLineage(const Workspace& workspace, const std::optional<std::str
       ref ? LineageGraph() : Combine(Declared(workspace.config), LoadImported(workspace.store));
   const FolderLock pin = workspace.store.Pin();
   SnapshotIds saved;
+  if (graph.empty() && !ref && workspace.store.ScanNumbers().empty()) {
+    throw Error(Reason::kInvalidArgument, "no sources are configured, imported or scanned",
+                "Run `pipewhy init`, or name a configuration with --config.");
+  }
   if (graph.empty()) saved = ResolveRef(workspace.store, ref.value_or("latest"));
   for (const auto& [name, id] : saved) graph[name] = workspace.store.Load(id).lineage;
   LineageView view = ViewOf(std::move(graph), focus);
@@ -122,8 +126,8 @@ ImportResult ImportLineage(const Workspace& workspace, const std::vector<std::st
                            bool replace) {
   ImportResult result;
   const Store& store = workspace.store;
-  const Staging staging(store.root(),
-                        store.files());  // So that a failed import into no store leaves none.
+  // So that a failed import into no store leaves none.
+  const Staging staging(store.root(), store.files());
   const FolderLock lock = store.Lock();
   Imported imported = replace ? Imported() : LoadImported(store);
   for (const auto& path : paths) {

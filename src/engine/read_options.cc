@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <map>
 
+#include "base/lists.h"
 #include "base/text.h"
 #include "source/encoding.h"
 #include "source/formats.h"
@@ -31,11 +31,7 @@ std::uint64_t SizeOf(const ReadOption& option) {
 }
 
 char DelimiterOf(const ReadOption& option) {
-  static const std::map<std::string, char> kNamed{{"tab", '\t'},  {"\\t", '\t'},
-                                                  {"comma", ','}, {"semicolon", ';'},
-                                                  {"pipe", '|'},  {"space", ' '}};
-  if (const auto named = kNamed.find(LowerAscii(option.value)); named != kNamed.end())
-    return named->second;
+  if (option.value == "tab" || option.value == "\\t") return '\t';
   if (option.value.size() == 1 && IsDelimiter(option.value[0])) return option.value[0];
   throw Invalid(option, "Give one ASCII character other than a quote or a line end, or 'tab'.");
 }
@@ -57,13 +53,11 @@ std::string DateFormatOf(const ReadOption& option) {
 }
 
 std::string KindOf(const ReadOption& option) {
-  static const std::map<std::string, std::string> kAliases{
-      {"json", "json-document"}, {"ndjson", "jsonl"}, {"feather", "arrow"}, {"ipc", "arrow"}};
-  const auto alias = kAliases.find(option.value);
-  if (alias != kAliases.end()) return alias->second;
   if (Contains(FormatKinds(), option.value)) return option.value;
+  // The nearest spelling would mislead: "json" is more often a document than lines.
   throw Error(Reason::kInvalidConfiguration, fmt::format("unknown kind '{}'", option.value),
-              Suggest(option.value, FormatKinds()));
+              option.value == "json" ? "Did you mean 'json-document', or 'jsonl'?"
+                                     : Suggest(option.value, FormatKinds()));
 }
 
 std::string VersionOf(const ReadOption& option, const std::string& path) {
@@ -80,8 +74,9 @@ std::string VersionOf(const ReadOption& option, const std::string& path) {
   return option.value;
 }
 
-/// Returns false if `name` is not a setting for Hub datasets.
-bool ApplyToHub(const std::string& name, const ReadOption& option, HubOptions& hub) {
+/// Returns false if it is not a setting for Hub datasets.
+bool ApplyToHub(const ReadOption& option, HubOptions& hub) {
+  const std::string& name = option.name;
   static const std::map<std::string, std::optional<std::string> HubOptions::*> kTexts{
       {"revision", &HubOptions::revision},
       {"cache", &HubOptions::cache},
@@ -103,13 +98,6 @@ bool ApplyToHub(const std::string& name, const ReadOption& option, HubOptions& h
   return true;
 }
 
-[[noreturn]] void RefuseUnknown(const std::string& name) {
-  std::vector<std::string> known = Names<Limit>();
-  for (const auto& [other, shape] : ReadOptionShapes()) known.push_back(other);
-  throw Error(Reason::kInvalidConfiguration, fmt::format("there is no setting or limit '{}'", name),
-              Suggest(name, known));
-}
-
 }  // namespace
 
 const std::vector<std::pair<std::string, OptionShape>>& ReadOptionShapes() {
@@ -126,9 +114,15 @@ const std::vector<std::pair<std::string, OptionShape>>& ReadOptionShapes() {
   return kShapes;
 }
 
+std::vector<std::string> ReadOptionNames() {
+  std::vector<std::string> names;
+  for (const auto& [name, shape] : ReadOptionShapes()) names.push_back(name);
+  AddMissing(names, Names<Limit>());
+  return names;
+}
+
 void Apply(const ReadOption& option, SourceSpec& spec) {
-  std::string name = option.name;
-  std::replace(name.begin(), name.end(), '-', '_');
+  const std::string& name = option.name;
   TextOptions& text = spec.text;
   if (const auto limit = FromName<Limit>(name)) {
     spec.limits.Set(*limit, SizeOf(option));
@@ -153,8 +147,10 @@ void Apply(const ReadOption& option, SourceSpec& spec) {
     text.date_formats.push_back(DateFormatOf(option));
   } else if (name == "short_rows") {
     text.short_rows = FlagOf(option);
-  } else if (!ApplyToHub(name, option, spec.hub)) {
-    RefuseUnknown(option.name);
+  } else if (!ApplyToHub(option, spec.hub)) {
+    throw Error(Reason::kInvalidConfiguration,
+                fmt::format("there is no setting or limit '{}'", name),
+                Suggest(name, ReadOptionNames()));
   }
   if (spec.kind && spec.schema && *spec.kind != spec.schema->kind) {
     throw Error(

@@ -18,6 +18,8 @@ enum class OptionShape : std::uint8_t { kText, kList, kFlag, kCount, kSize };
 
 /// The settings other than limits.
 const std::vector<std::pair<std::string, OptionShape>>& ReadOptionShapes();
+/// Those and the limits.
+std::vector<std::string> ReadOptionNames();
 
 /// `name` may also be that of a limit. Throws INVALID_CONFIGURATION.
 void Apply(const ReadOption& option, SourceSpec& spec);

@@ -30,8 +30,8 @@ std::vector<Capture> Captures(const Workspace& workspace, const std::string& sou
   std::vector<Capture> captures;
   WalkHistory(workspace.store, ResolveSource(workspace.store, source),
               [&](std::uint64_t scan, const std::string& id) {
-                Operand operand =
-                    SnapshotOperand(workspace.store.Load(id), id.substr(0, 12), workspace);
+                const Snapshot snapshot = workspace.store.Load(id);
+                Operand operand = SnapshotOperand(snapshot, snapshot.short_id(), workspace);
                 if (!operand.failure) captures.push_back({scan, std::move(operand)});
                 return true;
               });
@@ -53,6 +53,8 @@ Trace Walk(std::string subject, const std::vector<Capture>& captures, Between be
   return trace;
 }
 
+bool Repeats(const std::optional<DuplicateKeys>& keys) { return !keys || keys->keys > 0; }
+
 TraceEvent ColumnEvent(const Workspace& workspace, const Capture& older, const Capture& newer,
                        const std::string& column) {
   const Column* before = older.snapshot().description.schema.Find(column);
@@ -67,8 +69,8 @@ TraceEvent ColumnEvent(const Workspace& workspace, const Capture& older, const C
   const RowCounts& rows = diff.rows;
   if (std::ranges::count(diff.schema.retyped, column, &Retype::column) > 0)
     return TraceEvent::kChanged;
-  if (Contains(diff.ignored,
-               column)) {  // The row hashes say nothing of it, but its own digest does.
+  // The row hashes say nothing of an ignored column, but its own digest does.
+  if (Contains(diff.ignored, column)) {
     if (older.snapshot().digest.OfColumn(column) == newer.snapshot().digest.OfColumn(column))
       return TraceEvent::kSame;
     return rows.added == 0U && rows.removed == 0U && rows.changed == 0U ? TraceEvent::kChanged
@@ -77,7 +79,13 @@ TraceEvent ColumnEvent(const Workspace& workspace, const Capture& older, const C
   if (diff.verdict == Verdict::kUnknown) return TraceEvent::kUnknown;
   if (!Contains(diff.differing_columns, column) || (rows.changed == 0U && rows.removed == 0U))
     return TraceEvent::kSame;
-  if (!diff.key.empty() && rows.changed == 0U) return TraceEvent::kSame;
+  if (!diff.key.empty() && rows.changed == 0U) {
+    // Rows that share a key are never paired, so a change in one shows as a removal and an
+    // addition.
+    const bool unpaired =
+        rows.added != 0U && (Repeats(diff.duplicates.older) || Repeats(diff.duplicates.newer));
+    return unpaired ? TraceEvent::kUnknown : TraceEvent::kSame;
+  }
   const bool no_rows_came_or_went =
       rows.older == rows.newer &&
       (diff.key.empty() || !Contains(diff.differing_columns, diff.key[0]));

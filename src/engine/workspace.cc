@@ -1,9 +1,11 @@
 #include "engine/workspace.h"
 
-#include <algorithm>
-#include <filesystem>
-#include <set>
+#include <fnmatch.h>
 
+#include <filesystem>
+
+#include "base/lists.h"
+#include "engine/protect.h"
 #include "fingerprint/backend.h"
 #include "source/hub/address.h"
 #include "source/parts.h"
@@ -22,30 +24,33 @@ std::string Tidy(const std::string& path) {
   return relative.empty() || *relative.begin() == ".." ? whole : relative;
 }
 
-std::vector<Part> FilesOf(const std::string& path) {
-  try {
-    return IdentityOf(path) || IsGlob(path) ? ListParts(path).parts : std::vector<Part>();
-  } catch (const Error&) {
-    return {};  // Reading it will say what is wrong.
-  }
+/// By the names alone, for a file that is gone but for its copies. It errs towards yes.
+bool CouldHold(const std::string& folder_or_glob, const std::string& path) {
+  std::string pattern = Tidy(folder_or_glob);
+  if (const std::size_t any_depth = pattern.find("**/"); any_depth != std::string::npos)
+    pattern.erase(any_depth + 1, 2);  // Here one star spans folders.
+  return pattern == "." || Tidy(path).starts_with(pattern + '/') ||
+         fnmatch(pattern.c_str(), Tidy(path).c_str(), FNM_LEADING_DIR) == 0;
 }
 
-/// Those of every configured source that has a file in common with the path, by whatever name.
+/// Whether the data at `path` may be some of the source's, or another version of it.
+bool MayBelongTo(const std::string& source_path, const std::string& path) {
+  if (path == "-" || IsHubPath(path) != IsHubPath(source_path)) return false;
+  if (IsHubPath(path)) {
+    const HubAddress first = HubAddress::Parse(source_path);
+    const HubAddress second = HubAddress::Parse(path);
+    return first.repository == second.repository &&
+           (first.files == second.files || first.files.empty() || second.files.empty());
+  }
+  return IdentityOf(path) || IsGlob(path) ? ShareAFile(path, source_path)
+                                          : CouldHold(source_path, path);
+}
+
 std::vector<std::string> MasksOf(const std::string& path, const Config& config) {
   std::vector<std::string> masked;
-  std::optional<std::set<std::pair<std::uint64_t, std::uint64_t>>> files;
   for (const SourceConfig& source : config.sources) {
-    if (source.spec.masked.empty()) continue;
-    if (!files) {
-      files.emplace();
-      for (const Part& part : FilesOf(path))
-        files->emplace(part.identity.device, part.identity.inode);
-    }
-    const auto shared = [&](const Part& part) {
-      return files->contains({part.identity.device, part.identity.inode});
-    };
-    if (std::ranges::any_of(FilesOf(source.spec.path), shared))
-      std::ranges::copy(source.spec.masked, std::back_inserter(masked));
+    if (!source.spec.masked.empty() && MayBelongTo(source.spec.path, path))
+      AddMissing(masked, source.spec.masked);
   }
   return masked;
 }

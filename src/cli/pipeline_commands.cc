@@ -2,15 +2,13 @@
 
 #include "cli/invocation.h"
 #include "engine/check.h"
-#include "engine/diff.h"
 #include "engine/incidents.h"
 #include "engine/lineage.h"
+#include "engine/protect.h"
 #include "report/csv.h"
 #include "report/diagrams.h"
 #include "report/html.h"
-#include "report/json.h"
 #include "report/markdown.h"
-#include "report/text.h"
 #include "report/wording/incidents.h"
 
 namespace pipewhy {
@@ -32,30 +30,26 @@ void WriteCsvFiles(Invocation& call, const Workspace& workspace, const Investiga
     call.Note(ContextText(result.context) + ". With -o FILE, companion files hold the details.");
 }
 
-ExitStatus RunImport(Invocation& call) {
+}  // namespace
+
+ExitStatus RunLineageImport(Invocation& call) {
   const Arguments& arguments = call.arguments();
-  if (arguments.operands.size() < 2 || arguments.format > ReportFormat::kJson) {
-    throw Error(Reason::kInvalidArgument,
-                "lineage import takes files or folders, and reports as text or JSON");
-  }
-  const std::vector paths(arguments.operands.begin() + 1, arguments.operands.end());
-  for (const auto& path : paths) ProtectInput(path, {arguments.output});
-  call.Print(ImportLineage(call.Open(), paths, arguments.force));
+  for (const auto& path : arguments.operands) ProtectInput(path, {arguments.output});
+  call.Print(ImportLineage(call.Open(), arguments.operands, arguments.replace));
   return kDone;
 }
 
-}  // namespace
-
 ExitStatus RunLineage(Invocation& call) {
-  if (call.Operand(0) == "import") return RunImport(call);
-  if (call.Operand(1))
-    throw Error(Reason::kInvalidArgument, "lineage takes one name, or `import` and files");
   const LineageView view = ShowLineage(call.Open(), call.Operand(0), call.arguments().ref);
-  const ReportFormat format = call.arguments().format;
-  if (format <= ReportFormat::kJson) {
-    call.Print(view);
-  } else {
-    call.output().Write(format == ReportFormat::kDot ? ToDot(view) : ToMermaid(view));
+  switch (call.arguments().format) {
+    case ReportFormat::kDot:
+      call.output().Write(ToDot(view));
+      break;
+    case ReportFormat::kMermaid:
+      call.output().Write(ToMermaid(view));
+      break;
+    default:
+      call.Print(view);
   }
   return view.context.coverage == Coverage::kComplete ? kDone : kUnknown;
 }
@@ -63,9 +57,8 @@ ExitStatus RunLineage(Invocation& call) {
 ExitStatus RunInvestigation(Invocation& call) {
   const Arguments& arguments = call.arguments();
   const Workspace workspace = call.Open();
-  DiffOptions options = call.options();
-  if (arguments.format == ReportFormat::kHtml) options.Illustrate();
-  const Investigation result = Investigate(workspace, {arguments.refs, call.Operand(0), options});
+  const Investigation result =
+      Investigate(workspace, {arguments.refs, call.Operand(0), call.Options()});
   const std::uint64_t limit = arguments.limit.value_or(kDefaultIncidents);
   switch (arguments.format) {
     case ReportFormat::kCsv:
@@ -89,12 +82,9 @@ ExitStatus RunInvestigation(Invocation& call) {
 
 ExitStatus RunCheck(Invocation& call) {
   const Arguments& arguments = call.arguments();
-  DiffOptions options = call.options();
-  options.samples = arguments.limit.value_or(options.samples);
-  if (arguments.format == ReportFormat::kHtml) options.Illustrate(arguments.limit);
   const CheckResult result =
-      Check(call.Open(),
-            {arguments.operands, arguments.ref.value_or("latest"), arguments.allowed, options});
+      Check(call.Open(), {arguments.operands, arguments.ref.value_or("latest"), arguments.allowed,
+                          call.Options(arguments.limit)});
   switch (arguments.format) {
     case ReportFormat::kCsv:
       call.output().Write(ToCsv(result));

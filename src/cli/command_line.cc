@@ -1,9 +1,12 @@
+#include "pipewhy/command_line.h"
+
+#include <csignal>
 #include <cstdio>
-#include <map>
 
 #include "base/interrupt.h"
+#include "cli/completion.h"
 #include "cli/invocation.h"
-#include "pipewhy/command_line.h"
+#include "pipewhy/version.h"
 #include "report/json.h"
 
 namespace pipewhy {
@@ -17,15 +20,18 @@ ExitStatus StatusOf(const Error& error) {
   return missing ? kMissing : kMistake;
 }
 
-ExitStatus Run(const Arguments& arguments) {
-  static const std::map<std::string, ExitStatus (*)(Invocation&)> kCommands{
-      {"diff", RunDiff},        {"init", RunInit},       {"scan", RunScan},
-      {"log", RunLog},          {"show", RunShow},       {"tag", RunTag},
-      {"check", RunCheck},      {"lineage", RunLineage}, {"incidents", RunInvestigation},
-      {"export", RunExport},    {"verify", RunVerify},   {"prune", RunPrune},
-      {"why", RunInvestigation}};
+ExitStatus Reply(const std::string& text) {
+  OutputFile("").file().Write(text);
+  return kDone;
+}
+
+ExitStatus Run(const Words& words, Arguments& arguments) {
+  const std::string first = words.empty() ? "" : words[0];
+  if (first == "--version") return Reply("pipewhy " + std::string(Version()) + '\n');
+  if (first == "__complete") return Reply(AnswerShell({words.begin() + 1, words.end()}));
+  ParseArguments(words, arguments);
   Invocation call(arguments);
-  const ExitStatus status = kCommands.at(arguments.command)(call);
+  const ExitStatus status = arguments.command->run(call);
   call.Commit();
   return status;
 }
@@ -36,10 +42,7 @@ int RunCommandLine(const std::vector<std::string>& arguments) {
   const InterruptScope interrupts;
   Arguments parsed;
   try {
-    ParseArguments(arguments, parsed);
-    if (!parsed.command.empty()) return Run(parsed);
-    OutputFile("").file().Write(parsed.help);
-    return kDone;
+    return Run(arguments, parsed);
   } catch (...) {
     const Error error = CurrentError();
     constexpr int kSignalled = 128;  // As shells report a signal.

@@ -1,0 +1,66 @@
+#include "engine/protect.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "base/text.h"
+#include "source/parts.h"
+
+namespace pipewhy {
+namespace {
+
+std::vector<Part> FilesOf(const std::string& path) {
+  try {
+    return IdentityOf(path) || IsGlob(path) ? ListParts(path).parts : std::vector<Part>();
+  } catch (const Error&) {
+    return {};  // Reading it will say what is wrong.
+  }
+}
+
+void ProtectStore(const Store& store, const std::string& output) {
+  namespace fs = std::filesystem;
+  const Layout& layout = store.layout();
+  if (output.empty() || !IdentityOf(layout.Marker())) return;
+  std::error_code unresolved;  // Such as a pipe under /dev/fd, which is in no store.
+  const fs::path place = fs::weakly_canonical(fs::absolute(output), unresolved)
+                             .lexically_relative(fs::canonical(store.root()));
+  if (!place.empty() &&
+      Contains({layout.Marker(), layout.Lineage(), layout.Manifests(), layout.Objects(),
+                layout.Scans(), layout.Indexes(), layout.Tags()},
+               store.root() + '/' + place.begin()->string())) {
+    throw Error(Reason::kInvalidArgument,
+                output + " is part of the store, so it will not be written");
+  }
+}
+
+}  // namespace
+
+bool ShareAFile(const std::string& first, const std::string& second) {
+  std::set<std::pair<std::uint64_t, std::uint64_t>> files;
+  for (const Part& part : FilesOf(first)) files.emplace(part.identity.device, part.identity.inode);
+  return !files.empty() && std::ranges::any_of(FilesOf(second), [&](const Part& part) {
+    return files.contains({part.identity.device, part.identity.inode});
+  });
+}
+
+void ProtectInput(const std::string& input, const std::vector<std::string>& outputs) {
+  for (const auto& output : outputs) {
+    const auto existing = IdentityOf(output);
+    if (existing && existing->regular && ShareAFile(output, input))
+      throw Error(Reason::kInvalidArgument, output + " is an input, so it will not be overwritten");
+  }
+}
+
+void ProtectOrigin(const Snapshot& snapshot, const std::vector<std::string>& outputs) {
+  for (const auto& path : {snapshot.location, snapshot.source}) ProtectInput(path, outputs);
+}
+
+void ProtectWorkspace(const Workspace& workspace, const std::vector<std::string>& outputs) {
+  ProtectInput(workspace.config.path, outputs);
+  for (const SourceConfig& source : workspace.config.sources)
+    ProtectInput(source.spec.path, outputs);
+  for (const auto& output : outputs) ProtectStore(workspace.store, output);
+}
+
+}  // namespace pipewhy
