@@ -1,6 +1,5 @@
 #include "base/text.h"
 #include "cli/commands.h"
-#include "cli/flag_values.h"
 #include "cli/shared_flags.h"
 
 namespace pipewhy {
@@ -14,7 +13,7 @@ Parameter RefOrFolder() { return {"REF", {kRefs, kFolders}}; }
 Parameter DatasetName() { return {"NAME", {kConfiguredSources, kCapturedSources}}; }
 
 void AddAllowances(Text value, Arguments& arguments) {
-  for (const auto& name : Split(value, ',')) arguments.allowed.push_back(Choose<Allowance>(name));
+  for (const auto& name : Split(value, ',')) arguments.allowed.push_back(ParseAllowance(name));
 }
 
 CommandSyntax CheckSyntax() {

@@ -89,14 +89,8 @@ std::map<std::string, Strings> ReadReads(const Settings& settings) {
 
 std::vector<Allowance> ReadAllowances(const Settings& settings) {
   std::vector<Allowance> allowed;
-  for (const auto& name : settings.Texts("allow").value_or(Strings())) {
-    const auto allowance = FromName<Allowance>(name);
-    if (!allowance) {
-      throw settings.Invalid("allow", fmt::format("cannot hold '{}'", name),
-                             Suggest(name, Names<Allowance>()));
-    }
-    allowed.push_back(*allowance);
-  }
+  for (const auto& name : settings.Texts("allow").value_or(Strings()))
+    For(settings.PathOf("allow"), [&] { allowed.push_back(ParseAllowance(name)); });
   return allowed;
 }
 
@@ -187,6 +181,12 @@ std::vector<std::string> Config::SourceNames() const {
   Strings names;
   for (const SourceConfig& source : sources) names.push_back(source.name);
   return names;
+}
+
+Allowance ParseAllowance(const std::string& name) {
+  if (const auto allowance = FromName<Allowance>(name)) return *allowance;
+  throw Error(Reason::kInvalidArgument, fmt::format("'{}' cannot be allowed", name),
+              Suggest(name, Names<Allowance>()));
 }
 
 }  // namespace pipewhy

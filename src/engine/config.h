@@ -48,4 +48,7 @@ struct Config {
   std::string folder() const;
 };
 
+/// Throws INVALID_ARGUMENT, with a suggestion.
+Allowance ParseAllowance(const std::string& name);
+
 }  // namespace pipewhy
