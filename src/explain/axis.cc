@@ -69,12 +69,12 @@ std::vector<RoundNumber> LogarithmicEdges(const Spread& spread, int first, int l
   return {above(spread.low) - 1, above(spread.high) + 1};
 }
 
-/// The share of the sample that the fullest bin has.
+/// The share of the sample that the two fullest neighbours among the bins have.
 double Crowding(const std::vector<long double>& ranks, const std::vector<RoundNumber>& edges) {
   std::ptrdiff_t most = 0;
-  for (std::size_t i = 1; i < edges.size(); ++i) {
+  for (std::size_t i = 2; i < edges.size(); ++i) {
     most = std::max(most, std::ranges::lower_bound(ranks, edges[i].Rank()) -
-                              std::ranges::lower_bound(ranks, edges[i - 1].Rank()));
+                              std::ranges::lower_bound(ranks, edges[i - 2].Rank()));
   }
   return static_cast<double>(most) / static_cast<double>(ranks.size());
 }
@@ -106,7 +106,7 @@ std::vector<std::int64_t> MonthStarts(std::int64_t first_day, std::int64_t last_
 }  // namespace
 
 Axis NumberAxis(const Spread& spread) {
-  constexpr double kCrowded = 0.6;
+  constexpr double kCrowded = 0.75;
   Axis axis;
   std::vector<RoundNumber> edges = LinearEdges(spread);
   std::vector<long double> magnitudes;

@@ -20,7 +20,7 @@ struct Spread {
   long double high = 0;
 };
 
-/// Logarithmic where equal steps would put most of the sample into one bin.
+/// Logarithmic where equal steps would put most of the sample into one or two bins.
 Axis NumberAxis(const Spread& spread);
 
 /// `kind` is that of a date, a time or a timestamp.

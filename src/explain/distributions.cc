@@ -105,15 +105,20 @@ std::vector<Distribution> MeasureDistributions(const Scene& scene, const Sides<O
     });
   }
 
-  std::vector<Distribution> distributions;
-  distributions.reserve(histograms.size());
-  for (const Histogram& histogram : histograms) distributions.push_back(histogram.Finish());
-  const auto edited = std::ranges::count_if(columns, &Column::changed);
-  std::ranges::stable_sort(
-      distributions.begin() + edited, distributions.end(), std::greater(),
-      [&](const Distribution& distribution) { return Shift(distribution, scene.result.rows); });
-  distributions.resize(std::min(distributions.size(), edited + kMostWithoutEdits));
-  return distributions;
+  std::vector<Distribution> edited;
+  std::multimap<double, Distribution, std::greater<>> shifted;
+  for (std::size_t i = 0; i < histograms.size(); ++i) {
+    Distribution distribution = histograms[i].Finish();
+    if (columns[i].changed > 0) {
+      edited.push_back(std::move(distribution));
+    } else if (const double shift = Shift(distribution, scene.result.rows); shift > 0) {
+      shifted.emplace(shift, std::move(distribution));
+    }
+  }
+  const std::size_t most = edited.size() + kMostWithoutEdits;
+  for (auto next = shifted.begin(); next != shifted.end() && edited.size() < most; ++next)
+    edited.push_back(std::move(next->second));
+  return edited;
 }
 
 }  // namespace pipewhy::explain

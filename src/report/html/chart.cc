@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "base/text.h"
+#include "model/number.h"
 #include "report/html/widgets.h"
 #include "report/wording/cells.h"
 #include "report/wording/findings.h"
@@ -16,28 +18,35 @@ struct Line {
   Sides<std::uint64_t> rows;
 };
 
-std::string EdgeText(const Value& edge) {
-  const std::string text = ToText(edge);
-  const bool long_number = edge.kind == Value::Kind::kDecimal &&
-                           text.find('e') == std::string::npos &&
-                           text.find_last_of("0123456789", text.find('.')) >= 4;
-  return long_number ? GroupedDecimal(text) : text;
+/// Numbers get commas, unless they might be years.
+std::string EdgeText(const Value& edge, const std::vector<Bin>& bins) {
+  const auto is_plain = [](const Value& value) {
+    return value.kind == Value::Kind::kDecimal && value.text.find('e') == std::string::npos;
+  };
+  const auto is_large = [&](const Bin& bin) {
+    return std::ranges::any_of(std::array{&bin.from, &bin.below}, [&](const Value* value) {
+      return is_plain(*value) && std::abs(ParseDouble(value->text).value_or(0)) >= 10'000;
+    });
+  };
+  return is_plain(edge) && std::ranges::any_of(bins, is_large) ? GroupedDecimal(edge.text)
+                                                               : ToText(edge);
 }
 
-Span Label(const Bin& bin, Scale scale) {
-  if (scale == Scale::kValue) return Shown(bin.from);
-  if (bin.from.missing()) return (scale == Scale::kTime ? "before " : "< ") + EdgeText(bin.below);
-  if (scale == Scale::kTime) return EdgeText(bin.from) + (bin.below.missing() ? " and later" : "");
-  if (bin.below.missing()) return "≥ " + EdgeText(bin.from);
-  return EdgeText(bin.from) + " to <" + EdgeText(bin.below);
+Span Label(const Bin& bin, const Distribution& distribution) {
+  if (distribution.scale == Scale::kValue) return Shown(bin.from);
+  const std::string from = EdgeText(bin.from, distribution.bins);
+  const std::string below = EdgeText(bin.below, distribution.bins);
+  const bool time = distribution.scale == Scale::kTime;
+  if (from.empty()) return (time ? "before " : "< ") + below;
+  if (below.empty()) return time ? from + " and later" : "≥ " + from;
+  return time ? from : from + " to <" + below;
 }
 
 std::vector<Line> LinesOf(const Distribution& distribution) {
   constexpr std::array kOthers{"other values", "not a number", "not a number", "not a time", ""};
   std::vector<Line> lines;
   lines.reserve(distribution.bins.size() + 2);
-  for (const Bin& bin : distribution.bins)
-    lines.push_back({Label(bin, distribution.scale), bin.rows});
+  for (const Bin& bin : distribution.bins) lines.push_back({Label(bin, distribution), bin.rows});
   for (const auto& [label, rows] :
        {std::pair(kOthers.at(static_cast<std::size_t>(distribution.scale)), distribution.others),
         std::pair("null or absent", distribution.missing)}) {

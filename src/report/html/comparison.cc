@@ -17,18 +17,16 @@ constexpr std::size_t kOpeningLines = 12;
 
 Html CountTiles(const DiffResult& result) {
   if (result.verdict != Verdict::kDifferent) return {};
-  const auto figure = [](const Count& count, Tone tone) {
-    if (!count) return Span("unknown", Tone::kDim);
-    return Span(Grouped(*count), count == 0U ? Tone::kDim : tone);
-  };
-  const RowCounts& rows = result.rows;
   std::vector<std::pair<Span, std::string>> figures;
-  if (!result.key.empty())
-    figures.emplace_back(figure(rows.changed, Tone::kYellow), "rows changed");
-  figures.emplace_back(figure(rows.added, Tone::kGreen), "rows added");
-  figures.emplace_back(figure(rows.removed, Tone::kRed), "rows removed");
+  const auto add = [&](const Count& count, Tone tone, const std::string& noun, const char* what) {
+    figures.emplace_back(Span(count ? Grouped(*count) : "unknown", count > 0U ? tone : Tone::kDim),
+                         noun + (count == 1U ? " " : "s ") + what);
+  };
+  if (!result.key.empty()) add(result.rows.changed, Tone::kYellow, "row", "changed");
+  add(result.rows.added, Tone::kGreen, "row", "added");
+  add(result.rows.removed, Tone::kRed, "row", "removed");
   if (!result.columns.empty() && result.columns[0].changed)
-    figures.emplace_back(Grouped(result.columns.size()), "columns with changed cells");
+    add(result.columns.size(), Tone::kPlain, "column", "with changed cells");
   return Tiles(figures);
 }
 

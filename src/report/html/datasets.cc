@@ -65,7 +65,7 @@ Html DatasetList(const std::vector<DatasetEntry>& entries, const Anchors& anchor
 Html StatusTiles(const std::vector<DatasetEntry>& entries) {
   std::vector<std::pair<Span, std::string>> figures;
   for (const auto& [status, count] : CountStatuses(entries))
-    figures.emplace_back(Grouped(count), status);
+    figures.emplace_back(Grouped(count), status == "origin" && count > 1 ? "origins" : status);
   return Tiles(figures);
 }
 

@@ -15,13 +15,15 @@ namespace pipewhy::html {
 namespace {
 
 constexpr std::size_t kLongestCell = 200;
+constexpr std::size_t kLongestInLine = 30;
 constexpr std::size_t kWide = 8;  // With more columns, a row names those that changed.
 
 class RowTable {
  public:
   explicit RowTable(const DiffResult& result) : result_(result), columns_(SampleColumns(result)) {
     for (const std::string& name : columns_) places_.emplace(name, places_.size());
-    names_changes_ = (columns_.empty() || columns_.size() > kWide) && !result.columns.empty();
+    names_changes_ = columns_.empty() ? !result.columns.empty()
+                                      : columns_.size() > kWide && result.columns.size() > 1;
   }
 
   Html Run() {
@@ -51,8 +53,11 @@ class RowTable {
                                   kLongestCell));
     };
     const bool number = ParseNumber(shown.older.text) || ParseNumber(shown.newer.text);
-    return Tag(number ? "td.edited.number" : "td.edited",
-               {half("del", shown.older), " ", half("ins", shown.newer)});
+    // Long values are easier to compare one above the other.
+    const bool stacked = shown.older.text.size() + shown.newer.text.size() > kLongestInLine;
+    return Tag(number && !stacked ? "td.edited.number" : "td.edited",
+               {half("del", shown.older), Html::Verbatim(stacked ? " →\n" : " → "),
+                half("ins", shown.newer)});
   }
 
   static std::string Position(const Sides<Count>& position) {

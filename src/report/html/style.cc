@@ -121,9 +121,9 @@ output{margin-left:auto;color:var(--dim)}
 .rows [data-kind=removed]>*{background:var(--bad-fill)}
 .rows [data-kind=removed] th{color:var(--bad)}
 .edited{background:var(--warn-fill)}
-del,ins{display:block;unicode-bidi:isolate}
-del{color:var(--bad);text-decoration-thickness:1px}
-ins{color:var(--good);font-weight:700;text-decoration:none}
+del,ins{unicode-bidi:isolate;text-decoration:none}
+del{color:var(--bad)}
+ins{color:var(--good);font-weight:700}
 
 .graph{position:relative}
 .graph button{position:absolute;top:.5rem;right:1.4rem}

@@ -61,6 +61,8 @@ std::vector<const Total*> MovedTotals(const DiffResult& result) {
         IsZero(total.changed.amount) && IsZero(total.added.amount) && IsZero(total.removed.amount);
     if (!total.identifier && !still) moved.push_back(&total);
   }
+  std::ranges::stable_partition(moved,
+                                [](const Total* total) { return total->older != total->newer; });
   return moved;
 }
 

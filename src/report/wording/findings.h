@@ -24,7 +24,7 @@ std::vector<FindingEntry> FindingEntries(const DiffResult& result);
 /// The findings that state a rule, and are more than a count.
 std::vector<const Finding*> RulesOf(const DiffResult& result);
 
-/// The sums that moved and that mean something.
+/// The sums that moved and that mean something. Those whose parts cancel come last.
 std::vector<const Total*> MovedTotals(const DiffResult& result);
 /// "sum(amount)  1,200 → 1,450", and the cells that were left out.
 std::vector<Span> TotalLine(const Total& total);
