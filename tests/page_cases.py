@@ -8,7 +8,7 @@ import random
 
 HOSTILE = [
     "<script>window.hit=1</script>",
-    '"><img src=x onerror="window.hit=1">',
+    'x"><img src=x onerror="window.hit=1">',
     "</style></title></svg></table><!--",
     "' onfocus='window.hit=1' autofocus='",
     "&lt;b&gt; &amp; {0} %s",
@@ -92,6 +92,10 @@ def warehouse():
     for layer, below, count in [("int", "stg", 40), ("fact", "int", 25), ("report", "fact", 15)]:
         near = [name for name in inputs if name.startswith(below)]
         for i in range(count):
-            read = {near[i * len(near) // count], chance.choice(near), f"stg_{chance.randrange(60)}"}
+            read = {
+                near[i * len(near) // count],
+                chance.choice(near),
+                f"stg_{chance.randrange(60)}",
+            }
             inputs[f"{layer}_{i}"] = sorted(read)
     return inputs

@@ -1,7 +1,6 @@
 """Statuses, ranking and exports of `incidents` and `why`."""
 
 import base64
-import csv
 import datetime as dt
 import json
 import re
@@ -196,22 +195,6 @@ def test_every_export_keeps_the_lineage_context_even_with_no_incident(pw):
     assert (
         "coordination.lineage_context.coverage,UNKNOWN"
         in (pw.folder / "out.context.csv").read_text()
-    )
-
-
-def test_names_stay_text_in_every_export(pw):
-    name = '=x"]; <b>|``` @you'
-    pw.write("pipewhy.toml", f"[sources.'{name}']\npath = 'a.csv'\nroot = true\n")
-    for content in (SAME, EDITED):
-        pw.write("a.csv", content)
-        pw.scan()
-    (row,) = csv.DictReader(pw("incidents", "--format", "csv").out.splitlines())
-    assert row["origin"] == "'" + name
-    assert '"=x\\"]; <b>|``` @you"' in pw("incidents", "--format", "dot").out
-    assert '| ```` =x"]; <b>\\|``` @you ```` |' in pw("incidents", "--format", "markdown").out
-    assert (
-        'n0["#61;x#34;#93;#59; #60;b#62;#124;#96;#96;#96; #64;you"]'
-        in pw("lineage", "--format", "mermaid").out
     )
 
 

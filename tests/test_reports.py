@@ -61,9 +61,17 @@ def test_data_cannot_steer_the_terminal(pw):
 
 def test_a_difference_that_is_hard_to_see_is_shown(pw):
     long = "x" * 300
-    pw.compare(f"id,a,b,c\n1,oak,{long}1,\n", f"id,a,b,c\n1,oak ,{long}2,null\n")
+    pw.compare(f'id,a,b,c,d\n1,oak,{long}1,,"a\nb"\n', f"id,a,b,c,d\n1,oak ,{long}2,null,a\\nb\n")
     out = pw("diff", "old.csv", "new.csv", "-k", "id").out
-    assert [text for text in ('"oak "', "xx1", "xx2", '"null"') if text not in out] == []
+    shown = '"oak "', "xx1", "xx2", '"null"', "a\\nb (with a real backslash)"
+    assert [text for text in shown if text not in out] == []
+
+
+def test_a_wide_table_without_a_key_shows_the_column_that_differs(pw):
+    header = ",".join(f"column_{i}" for i in range(40))
+    pw.compare(f"{header}\n{'0,' * 39}before\n", f"{header}\n{'0,' * 39}after\n")
+    out = pw("diff", "old.csv", "new.csv").out
+    assert "before" in out and "after" in out
 
 
 def test_a_key_is_suggested_or_found(pw):
@@ -91,7 +99,7 @@ def test_limit_bounds_the_samples_and_not_the_counts(pw):
     )
 
 
-@pytest.mark.parametrize("form", ["text", "json", "csv"])
+@pytest.mark.parametrize("form", ["text", "json", "csv", "html"])
 def test_no_values_shows_none(pw, form):
     pw.compare("k,v\nSECRET1,SECRET\nSECRET2,1\nSECRET2,1\n", "k,v\nSECRET1,SECRET?\nSECRET3,1\n")
     reply = pw("diff", "old.csv", "new.csv", "-k", "k", "--no-values", "--format", form)

@@ -6,7 +6,7 @@ namespace pipewhy {
 
 void DiffOptions::Illustrate(std::optional<std::uint64_t> limit) {
   constexpr std::uint64_t kPageRows = 200;
-  constexpr std::uint64_t kPageCells = 20'000;
+  constexpr std::uint64_t kPageCells = 50'000;
   illustrated = true;
   samples = limit.value_or(kPageRows);
   sample_cells = limit ? UINT64_MAX : kPageCells;
@@ -14,7 +14,7 @@ void DiffOptions::Illustrate(std::optional<std::uint64_t> limit) {
 
 void DiffOptions::ShareAmong(std::size_t comparisons) {
   // Most datasets of a pipeline do not change, and the others should still have rows to show.
-  constexpr std::size_t kSmallestShare = 20;
+  constexpr std::size_t kSmallestShare = 50;
   sample_cells /= std::clamp<std::size_t>(comparisons / 4, 1, kSmallestShare);
 }
 

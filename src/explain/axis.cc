@@ -22,9 +22,14 @@ struct RoundNumber {
   long double Rank() const { return Scalar{digits, exponent, Scalar::Kind::kNumber}.Rank(); }
   Value ToValue() const {
     constexpr int kMostZeros = 15;
+    constexpr int kMostPlaces = 6;
     std::string text = std::to_string(digits);
-    if (exponent > 0 && exponent <= kMostZeros) text.append(exponent, '0');
-    if (exponent < 0 || exponent > kMostZeros) text = ScaledDecimal(text, -exponent);
+    const int places = -exponent - static_cast<int>(text.size());
+    if (exponent > kMostZeros || places > kMostPlaces) {
+      text += 'e' + std::to_string(exponent);
+    } else {
+      text = exponent > 0 ? text + std::string(exponent, '0') : ScaledDecimal(text, -exponent);
+    }
     return Value::Of(Value::Kind::kDecimal, digits == 0 ? "0" : text);
   }
 };

@@ -77,8 +77,10 @@ bool Histogram::ChooseValues(const std::vector<Value>& common, const std::vector
       moving.Leaders(1, std::max(kFewestRows, differing.size() / 10)).empty()) {
     return false;
   }
-  for (const auto& leaders : {moving.Leaders(kMostValues / 2, 1), overall.Leaders(kMostValues, 1),
-                              moving.Leaders(kMostValues, 1)}) {
+  const std::size_t fewest = all_or_none ? 1 : 2;
+  for (const auto& leaders :
+       {moving.Leaders(kMostValues / 2, 1), overall.Leaders(kMostValues, fewest),
+        moving.Leaders(kMostValues, fewest)}) {
     for (const CellHash hash : leaders) {
       if (hashes_.size() == kMostValues || std::ranges::count(hashes_, hash) > 0) continue;
       hashes_.push_back(hash);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "model/number.h"
+#include "report/controls.h"
 
 namespace pipewhy {
 namespace {
@@ -28,7 +29,7 @@ std::string ExactField(std::string_view text) {
 }
 
 std::string SpreadsheetField(std::string_view text) {
-  return StartsFormula(text) ? ExactField("'" + std::string(text)) : ExactField(text);
+  return ExactField((StartsFormula(text) ? "'" : "") + WithoutControls(text));
 }
 
 }  // namespace pipewhy

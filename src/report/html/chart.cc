@@ -33,7 +33,7 @@ std::string EdgeText(const Value& edge, const std::vector<Bin>& bins) {
 }
 
 Span Label(const Bin& bin, const Distribution& distribution) {
-  if (distribution.scale == Scale::kValue) return Shown(bin.from);
+  if (distribution.scale == Scale::kValue) return Clipped(Shown(bin.from), 40);
   const std::string from = EdgeText(bin.from, distribution.bins);
   const std::string below = EdgeText(bin.below, distribution.bins);
   const bool time = distribution.scale == Scale::kTime;
@@ -70,10 +70,10 @@ Html Chart(const Distribution& distribution) {
   for (const Line& line : lines) most = std::max({most, line.rows.older, line.rows.newer});
   Html rows;
   for (const auto& [label, counts] : lines) {
-    rows += Tag("tr", {Tag("th", Clipped(label, 40)),
-                       Tag("td.bars", {Bar(counts.older, most), Bar(counts.newer, most)}),
-                       Tag("td", Grouped(counts.older)), Tag("td", Grouped(counts.newer)),
-                       Tag("td", Movement(counts))});
+    rows += Tag(
+        "tr", {Tag("th", label), Tag("td.bars", {Bar(counts.older, most), Bar(counts.newer, most)}),
+               Tag("td", Grouped(counts.older)), Tag("td", Grouped(counts.newer)),
+               Tag("td", Movement(counts))});
   }
   const Html header{Tag("th", kTitles.at(static_cast<std::size_t>(distribution.scale))), Tag("td"),
                     Tag("th.old", "old"), Tag("th.new", "new"), Tag("th", "change")};

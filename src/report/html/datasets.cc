@@ -63,7 +63,8 @@ Html DatasetList(const std::vector<DatasetEntry>& entries, const Anchors& anchor
 }
 
 Html StatusTiles(const std::vector<DatasetEntry>& entries) {
-  std::vector<std::pair<Span, std::string>> figures;
+  std::vector<std::pair<Span, std::string>> figures{
+      {Grouped(entries.size()), entries.size() == 1 ? "dataset:" : "datasets:"}};
   for (const auto& [status, count] : CountStatuses(entries))
     figures.emplace_back(Grouped(count), status == "origin" && count > 1 ? "origins" : status);
   return Tiles(figures);

@@ -16,12 +16,12 @@ namespace {
 
 constexpr std::size_t kLegible = 30;  // Datasets that one look takes in.
 constexpr std::size_t kMostDrawn = 500;
+constexpr int kMarkedWeight = 20;
 
 using Names = std::set<std::string>;
-using Edge = std::pair<std::string, std::string>;
 
-/// Whether the way of an incident passes along an edge, and if so, of the first or of another.
-using Marks = std::map<Edge, const char*>;
+/// The edges on the path of the first incident, and on those of the others, each with its class.
+using Marks = std::map<std::pair<std::string, std::string>, const char*>;
 
 Marks MarksOf(const Investigation& investigation) {
   Marks marks;
@@ -77,7 +77,7 @@ class Drawing {
   Html Draw(const Names& drawn) const {
     const std::vector names(drawn.begin(), drawn.end());
     std::vector<int> widths;
-    std::vector<std::pair<std::size_t, std::size_t>> edges;
+    std::vector<Edge> edges;
     for (const std::string& name : names) {
       const auto [title, caption] = Labels(name);
       // The font is monospaced, at 13 and 11 pixels.
@@ -86,14 +86,15 @@ class Drawing {
           static_cast<int>(std::max(DisplayWidth(title) * 79, DisplayWidth(caption) * 67) / 10));
       for (const LineageInput& input : State(name).lineage.inputs) {
         if (input.from == name || !drawn.contains(input.from)) continue;
-        edges.emplace_back(std::ranges::lower_bound(names, input.from) - names.begin(),
-                           widths.size() - 1);
+        const auto from = std::ranges::lower_bound(names, input.from) - names.begin();
+        edges.push_back({static_cast<std::size_t>(from), widths.size() - 1,
+                         marks_.contains({input.from, name}) ? kMarkedWeight : 1});
       }
     }
     const Layout layout = LayOut(widths, edges);
     std::map<std::string_view, Html> lines;  // By class, so that marked ones lie on top.
     for (std::size_t i = 0; i < edges.size(); ++i) {
-      const auto [from, to] = edges[i];
+      const auto [from, to, weight] = edges[i];
       const auto mark = marks_.find({names[from], names[to]});
       const char* kind = mark == marks_.end() ? "edge" : mark->second;
       lines[kind] += Tag("path", {},

@@ -3,15 +3,13 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
-#include <numeric>
 
 namespace pipewhy::html {
 namespace {
 
-using Edges = std::vector<std::pair<std::size_t, std::size_t>>;
+using Edges = std::vector<Edge>;
 
 constexpr int kMargin = 12;
-constexpr int kColumnGap = 56;
 constexpr int kRowGap = 12;
 
 /// Each node lies right of its inputs. Where a cycle allows no such order, it is cut at the node
@@ -19,23 +17,21 @@ constexpr int kRowGap = 12;
 std::vector<std::size_t> ColumnsOf(std::size_t nodes, const Edges& edges) {
   std::vector<std::vector<std::size_t>> outputs(nodes);
   std::vector<std::size_t> waiting(nodes);
-  for (const auto& [from, to] : edges) {
+  for (const auto& [from, to, weight] : edges) {
     if (from == to) continue;
     outputs[from].push_back(to);
     ++waiting[to];
   }
   const std::vector<std::size_t> inputs = waiting;
   std::vector<std::size_t> columns(nodes);
-  std::vector<std::size_t> placed;
-  while (placed.size() < nodes) {
+  for (std::size_t placed = 0; placed < nodes; ++placed) {
     const std::size_t node = std::ranges::min_element(waiting) - waiting.begin();
     waiting[node] = SIZE_MAX;
     for (const std::size_t output : outputs[node]) {
-      if (waiting[output] != SIZE_MAX) --waiting[output];
-      if (waiting[output] != SIZE_MAX)
-        columns[output] = std::max(columns[output], columns[node] + 1);
+      if (waiting[output] == SIZE_MAX) continue;
+      --waiting[output];
+      columns[output] = std::max(columns[output], columns[node] + 1);
     }
-    placed.push_back(node);
   }
   // A root moves up to its first reader, which saves a long edge.
   for (std::size_t node = 0; node < nodes; ++node) {
@@ -51,15 +47,15 @@ struct Slot {
   std::size_t column = 0;
   int height = 0;
   double middle = 0;
-  std::vector<std::size_t> left;
-  std::vector<std::size_t> right;
+  std::map<std::size_t, int> left;  // Its neighbours, with the weight of the heaviest edge to each.
+  std::map<std::size_t, int> right;
 };
 
 class Placer {
  public:
   Placer(std::size_t nodes, const Edges& edges) {
     for (const std::size_t column : ColumnsOf(nodes, edges)) Add(column, kNodeHeight);
-    for (const auto& [from, to] : edges) paths_.push_back(from == to ? Path() : Connect(from, to));
+    for (const Edge& edge : edges) paths_.push_back(Connect(edge));
     for (const auto& column : columns_) Stack(column);
     constexpr int kSweeps = 7;
     for (int sweep = 0; sweep < kSweeps; ++sweep) {
@@ -80,15 +76,16 @@ class Placer {
       top = i == 0 ? Top(slot) : std::min(top, Top(slot));
       bottom = std::max(bottom, Top(slot) + slot.height);
     }
+    // Edges that must climb far need room to be told apart.
+    const int gap = std::clamp(static_cast<int>(bottom - top) / 20, 56, 110);
     std::vector<int> lefts{kMargin};
-    for (const int width : column_widths) lefts.push_back(lefts.back() + width + kColumnGap);
+    for (const int width : column_widths) lefts.push_back(lefts.back() + width + gap);
     const auto side = [&](std::size_t slot, bool right) {
       const std::size_t column = slots_[slot].column;
       return Point{lefts[column] + (right ? column_widths[column] : 0),
                    static_cast<int>(slots_[slot].middle - top) + kMargin};
     };
-    Layout layout{
-        {lefts.back() - kColumnGap + kMargin, static_cast<int>(bottom - top) + 2 * kMargin}};
+    Layout layout{{lefts.back() - gap + kMargin, static_cast<int>(bottom - top) + 2 * kMargin}};
     for (std::size_t node = 0; node < widths.size(); ++node) {
       layout.corners.push_back({side(node, false).x, side(node, false).y - kNodeHeight / 2});
       layout.widths.push_back(column_widths[slots_[node].column]);
@@ -115,7 +112,8 @@ class Placer {
     return slots_.size() - 1;
   }
 
-  Path Connect(std::size_t from, std::size_t to) {
+  Path Connect(const Edge& edge) {
+    const auto [from, to, weight] = edge;
     const bool forward = slots_[from].column < slots_[to].column;
     const std::size_t last = slots_[to].column;
     Path path{from};
@@ -129,10 +127,8 @@ class Placer {
       }
       const auto [left, right] =
           forward ? std::pair(path.back(), next) : std::pair(next, path.back());
-      if (std::ranges::count(slots_[right].left, left) == 0) {
-        slots_[right].left.push_back(left);
-        slots_[left].right.push_back(right);
-      }
+      slots_[right].left[left] = slots_[left].right[right] =
+          std::max(weight, slots_[left].right[right]);
       path.push_back(next);
     }
     return path;
@@ -144,9 +140,13 @@ class Placer {
       Slot& slot = slots_[index];
       const auto& neighbours = forward ? slot.left : slot.right;
       if (neighbours.empty()) continue;
-      slot.middle = 0;
-      for (const std::size_t other : neighbours)
-        slot.middle += slots_[other].middle / static_cast<double>(neighbours.size());
+      double sum = 0;
+      int weights = 0;
+      for (const auto& [other, weight] : neighbours) {
+        sum += weight * slots_[other].middle;
+        weights += weight;
+      }
+      slot.middle = sum / weights;
     }
     std::ranges::stable_sort(column, {}, [&](std::size_t index) { return slots_[index].middle; });
     Stack(column);

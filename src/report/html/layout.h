@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <utility>
 #include <vector>
 
 namespace pipewhy::html {
@@ -11,6 +10,12 @@ inline constexpr int kNodeHeight = 42;
 struct Point {
   int x = 0;
   int y = 0;
+};
+
+struct Edge {
+  std::size_t from = 0;
+  std::size_t to = 0;
+  int weight = 1;  // A heavy edge is kept straighter.
 };
 
 /// A directed graph in columns, from left to right.
@@ -25,7 +30,6 @@ struct Layout {
 
 /// Nodes are numbered from zero, and each needs its width. An edge that closes a cycle runs from
 /// right to left, and one from a node to itself gets no route.
-Layout LayOut(const std::vector<int>& widths,
-              const std::vector<std::pair<std::size_t, std::size_t>>& edges);
+Layout LayOut(const std::vector<int>& widths, const std::vector<Edge>& edges);
 
 }  // namespace pipewhy::html

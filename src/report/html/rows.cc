@@ -16,24 +16,65 @@ namespace {
 
 constexpr std::size_t kLongestCell = 200;
 constexpr std::size_t kLongestInLine = 30;
-constexpr std::size_t kWide = 8;  // With more columns, a row names those that changed.
+/// More columns than this are slow to draw and too wide to search by eye, so a row lists the rest.
+constexpr std::size_t kMostInGrid = 24;
+
+Html PlainCell(const Value& value) {
+  const Span shown = Shown(value);
+  return Tag(ParseNumber(shown.text) ? "td.number" : "td", Clipped(shown, kLongestCell));
+}
+
+Html Edit(const Value& older, const Value& newer) {
+  const Sides<Span> shown = ShownApart(older, newer);
+  const auto half = [](const char* element, const Span& span) {
+    return Tag(element, Clipped({span.text, span.tone == Tone::kDim ? Tone::kDim : Tone::kPlain},
+                                kLongestCell));
+  };
+  // Long values are easier to compare one above the other.
+  const bool stacked = shown.older.text.size() + shown.newer.text.size() > kLongestInLine;
+  return {half("del", shown.older), Html::Verbatim(stacked ? " →\n" : " → "),
+          half("ins", shown.newer)};
+}
+
+/// Lines that open on request. The first few may be shown anyway.
+Html Folded(const std::vector<Html>& lines, std::size_t shown, const char* noun) {
+  Html first;
+  Html rest;
+  for (std::size_t i = 0; i < lines.size(); ++i)
+    (i < shown ? first : rest) += {lines[i], Html::Verbatim("\n")};
+  if (rest.empty()) return first;
+  return {first, Tag("details", {Tag("summary", Counted(lines.size() - shown, noun)), rest})};
+}
 
 class RowTable {
  public:
   explicit RowTable(const DiffResult& result) : result_(result), columns_(SampleColumns(result)) {
+    const std::size_t most = std::max(kMostInGrid, result.key.size());
+    has_rest_ = columns_.size() > most;
+    columns_.resize(std::min(columns_.size(), most));
     for (const std::string& name : columns_) places_.emplace(name, places_.size());
-    names_changes_ = columns_.empty() ? !result.columns.empty()
-                                      : columns_.size() > kWide && result.columns.size() > 1;
+    for (const SampleRow& sample : result.samples) {
+      ++shown_[sample.change];
+      for (const std::string& name : sample.changed_columns) {
+        edited_.emplace(name, edited_.size());
+        has_listed_edits_ |= !places_.contains(name);
+      }
+    }
   }
 
-  Html Run() {
+  Html Run() const {
+    std::vector<Html> titles;
+    titles.reserve(columns_.size());
+    for (const std::string& name : columns_) {
+      titles.push_back(
+          Tag(Contains(result_.key, name) ? "th.key" : "th.data", Clipped(name, kLongestCell)));
+    }
+    const Html header{
+        Tag("th", "change"), Tag("th", "row"),
+        Arranged(titles, Tag("th", columns_.empty() ? "in" : "changes in other columns"),
+                 Tag("th.data", "other columns"))};
     Html rows;
     for (const SampleRow& sample : result_.samples) rows += Row(sample);
-    Html header{Tag("th", "change"), Tag("th", "row"), names_changes_ ? Tag("th", "in") : Html()};
-    for (const std::string& name : columns_) {
-      header +=
-          Tag(Contains(result_.key, name) ? "th.key" : "th.data", Clipped(name, kLongestCell));
-    }
     const Html table =
         Tag("table.rows", {Tag("thead", Tag("tr", header)), Tag("tbody.items", rows)});
     return {Shortfall(), Filter({"row", result_.samples.size(), 0, Kinds(), ColumnControls()},
@@ -41,23 +82,13 @@ class RowTable {
   }
 
  private:
-  static Html Plain(const Value& value) {
-    const Span shown = Shown(value);
-    return Tag(ParseNumber(shown.text) ? "td.number" : "td", Clipped(shown, kLongestCell));
-  }
-
-  static Html Edited(const Value& older, const Value& newer) {
-    const Sides<Span> shown = ShownApart(older, newer);
-    const auto half = [&](const char* element, const Span& span) {
-      return Tag(element, Clipped({span.text, span.tone == Tone::kDim ? Tone::kDim : Tone::kPlain},
-                                  kLongestCell));
-    };
-    const bool number = ParseNumber(shown.older.text) || ParseNumber(shown.newer.text);
-    // Long values are easier to compare one above the other.
-    const bool stacked = shown.older.text.size() + shown.newer.text.size() > kLongestInLine;
-    return Tag(number && !stacked ? "td.edited.number" : "td.edited",
-               {half("del", shown.older), Html::Verbatim(stacked ? " →\n" : " → "),
-                half("ins", shown.newer)});
+  /// The key, the changes that have no place in the grid, the grid, and the cells that have none.
+  Html Arranged(std::vector<Html> grid, const Html& edits, const Html& rest) const {
+    if (has_listed_edits_)
+      grid.insert(grid.begin() + std::min(std::ssize(result_.key), std::ssize(grid)), edits);
+    Html cells;
+    for (const Html& cell : grid) cells += cell;
+    return has_rest_ ? Html{cells, rest} : cells;
   }
 
   static std::string Position(const Sides<Count>& position) {
@@ -66,25 +97,45 @@ class RowTable {
     return Grouped(newer.value_or(older.value_or(0)));
   }
 
-  Html Row(const SampleRow& sample) {
-    ++shown_[sample.change];
-    std::vector<Html> cells(columns_.size(), Tag("td"));
+  Html Row(const SampleRow& sample) const {
+    constexpr std::size_t kEditsShown = 5;
+    std::vector<Html> grid(columns_.size(), Tag("td"));
+    std::vector<Html> edits;
+    std::vector<Html> rest;
     const auto& [older, newer] = sample.cells;
     const bool paired = !older.empty() && !newer.empty();
-    for (const Cells* plain : {&sample.unchanged, &sample.key, &older, &newer}) {
-      for (const auto& [name, value] : *plain) cells[places_.at(name)] = Plain(value);
+    for (const auto& [name, value] : paired ? sample.unchanged : older.empty() ? newer : older) {
+      if (const auto place = places_.find(name); place != places_.end()) {
+        grid[place->second] = PlainCell(value);
+      } else {
+        rest.push_back({name, ": ", Clipped(Shown(value), kLongestCell)});
+      }
     }
-    for (std::size_t i = 0; paired && i < older.size(); ++i)
-      cells[places_.at(older[i].first)] = Edited(older[i].second, newer[i].second);
+    for (const auto& [name, value] : sample.key) grid[places_.at(name)] = PlainCell(value);
 
-    std::string edits;
-    for (const std::string& name : sample.changed_columns)
-      edits += fmt::format("{} ", edited_.emplace(name, edited_.size()).first->second);
+    std::string numbers;
+    for (std::size_t i = 0; i < sample.changed_columns.size(); ++i) {
+      const std::string& name = sample.changed_columns[i];
+      numbers += fmt::format("{} ", edited_.at(name));
+      if (!paired) {
+        edits.emplace_back(name);
+      } else if (const auto place = places_.find(name); place != places_.end()) {
+        const bool number =
+            ParseNumber(ToText(older[i].second)) || ParseNumber(ToText(newer[i].second));
+        grid[place->second] =
+            Tag(number ? "td.edited.number" : "td.edited", Edit(older[i].second, newer[i].second));
+      } else {
+        edits.push_back({name, ": ", Edit(older[i].second, newer[i].second)});
+      }
+    }
     const std::string kind(Name(sample.change));
-    Html row{Tag("th", kind), Tag("td.number.dim", Position(sample.position))};
-    if (names_changes_) row += Tag("td", Listed(sample.changed_columns, 3));
-    for (const Html& cell : cells) row += cell;
-    return Tag("tr", row, {{"data-kind", kind}, {"data-edits", edits}});
+    return Tag("tr",
+               {Tag("th", kind), Tag("td.number.dim", Position(sample.position)),
+                Arranged(std::move(grid),
+                         Tag(edits.empty() ? "td" : "td.edited",
+                             Folded(edits, kEditsShown, "more change")),
+                         Tag("td", Folded(rest, 0, "cell")))},
+               {{"data-kind", kind}, {"data-edits", numbers}});
   }
 
   std::vector<std::pair<std::string, std::string>> Kinds() const {
@@ -120,15 +171,15 @@ class RowTable {
             fmt::format("{} of the {} {}", Grouped(count), Grouped(total), Name(change)));
     }
     if (parts.empty()) return {};
-    return Tag("p.dim", {"This page has ", Join(parts, " and "),
-                         " rows, and the filters search only those. ",
+    return Tag("p.dim", {"Shown and searched here: ", Join(parts), " rows. ",
                          Tag("code", "pipewhy diff --rows-to FILE"), " writes them all."});
   }
 
   const DiffResult& result_;
   std::vector<std::string> columns_;
   std::map<std::string, std::size_t> places_;
-  bool names_changes_ = false;
+  bool has_listed_edits_ = false;
+  bool has_rest_ = false;
   std::map<std::string, std::size_t> edited_;  // The changed columns, numbered as they were met.
   std::map<Change, std::uint64_t> shown_;
 };

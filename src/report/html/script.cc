@@ -27,7 +27,7 @@ function setUpTheme(button) {
 
 // With a separator between cells, so that no match spans two.
 function searchedText(item) {
-  const part = item.querySelector(":scope > summary, :scope > figcaption") || item;
+  const part = item.querySelector(":scope > summary, :scope > figcaption") ?? item;
   const pieces = part.cells ? [...part.cells] : [part];
   return pieces.map((piece) => piece.textContent).join("\n").toLowerCase();
 }

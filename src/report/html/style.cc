@@ -91,6 +91,7 @@ i.none{visibility:hidden}
   align-items:start}
 figure{margin:0;padding:.6rem .9rem}
 figcaption{margin-bottom:.2rem;font-weight:600;white-space:pre-wrap}
+.chart:nth-child(n+7){content-visibility:auto;contain-intrinsic-size:auto 20rem}
 .chart table{width:100%;font-size:.85rem}
 .chart tr>*{padding:.12rem 0 .12rem .8rem;text-align:right;vertical-align:middle;
   white-space:nowrap}

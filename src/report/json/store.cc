@@ -51,12 +51,6 @@ Json TraceJson(const std::optional<Trace>& trace) {
 
 }  // namespace
 
-std::string Report(const std::string& kind, Json fields) {
-  Json report{{"format", "pipewhy." + kind}, {"version", 1}};
-  for (auto& [name, value] : fields.get_ref<Json::object_t&>()) report[name] = std::move(value);
-  return Dump(report, 2) + '\n';
-}
-
 std::string ToJson(const ScanResult& result) {
   Json snapshots = Json::array();
   for (const Snapshot& snapshot : result.snapshots) snapshots.push_back(SnapshotJson(snapshot));
@@ -115,7 +109,5 @@ std::string ToJson(const VerifyResult& result) {
 std::string ToJson(const PruneResult& result) { return Report("prune", Encode(result)); }
 
 std::string ToJson(const ExportResult& result) { return Report("export", Encode(result)); }
-
-std::string ToJson(const Problem& error) { return Report("error", {{"error", Encode(error)}}); }
 
 }  // namespace pipewhy

@@ -1,4 +1,0 @@
-#pragma once
-
-#include "report/json.h"
-#include "report/text.h"

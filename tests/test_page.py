@@ -1,0 +1,259 @@
+"""The HTML report, as a reader meets it in Chromium."""
+
+import json
+
+import pytest
+from browser import Browser
+from page_cases import HOSTILE, as_csv, orders, pipeline, warehouse, wide
+from selenium.webdriver import Keys
+
+SINCE = "--from", "good", "--to", "latest"
+DIAMOND = {"raw": [], "rates": [], "stg": ["raw"], "fact": ["stg", "rates"], "aside": ["raw"]}
+ROWS = ".rows tbody tr"
+
+# The lowest contrast between any text and what lies behind it, as WCAG 2 defines it.
+WORST_CONTRAST = """
+const light = (color) => {
+  const [r, g, b] = color.match(/[\\d.]+/g).map((c) => c / 255)
+    .map((c) => (c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4));
+  return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
+};
+const behind = (e) => {
+  if (e.matches("text")) return getComputedStyle(e.parentNode.querySelector("rect")).fill;
+  const color = getComputedStyle(e).backgroundColor;
+  return color === "rgba(0, 0, 0, 0)" ? behind(e.parentElement) : color;
+};
+return Math.min(...[...document.querySelectorAll("body *")]
+  .filter((e) => e.checkVisibility() && [...e.childNodes].some((n) => n.nodeValue?.trim()))
+  .map((e) => light(getComputedStyle(e)[e.matches("text") ? "fill" : "color"]) / light(behind(e)))
+  .map((ratio) => Math.max(ratio, 1 / ratio)));
+"""
+EDGES = """
+const names = [...arguments[0].querySelectorAll("text:first-of-type")].map((e) => e.textContent);
+return [...arguments[0].querySelectorAll(arguments[1])]
+  .map((edge) => [names[edge.dataset.from], names[edge.dataset.to]]);
+"""
+# Nodes that overlap, labels that leave their node, and edges that run behind one.
+FLAWS = """
+const boxes = [...arguments[0].querySelectorAll("rect")].map((rect) => rect.getBBox());
+const inside = (x, y, b) => x > b.x + 1 && x < b.x + b.width - 1 && y > b.y && y < b.y + b.height;
+const overlaps = boxes.filter((a) => boxes.some((b) => a !== b && inside(a.x + 2, a.y + 1, b)));
+const spills = [...arguments[0].querySelectorAll("text")].filter((text) => {
+  const label = text.getBBox(), box = text.parentNode.querySelector("rect").getBBox();
+  return label.x + label.width > box.x + box.width;
+});
+const hidden = [...arguments[0].querySelectorAll("path")].filter((edge) => {
+  const length = edge.getTotalLength();
+  const points = Array.from({length: 30}, (_, i) => edge.getPointAtLength((length * i) / 30));
+  return points.some((p) => boxes.some((b) => inside(p.x, p.y, b)));
+});
+return [overlaps.length, spills.length, hidden.length];
+"""
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    browser = Browser()
+    yield browser
+    browser.driver.quit()
+
+
+@pytest.fixture
+def show(pw, chromium):
+    def run(*args, status=1, **view):
+        reply = pw(*args, "--format", "html", "-o", "page.html")
+        assert (reply.status, reply.out) == (status, ""), reply.err
+        chromium.open(pw.folder / "page.html", **view)
+        return chromium
+
+    yield run
+    assert chromium.complaints() == []
+
+
+def pair(pw, sides):
+    return "diff", pw.write("a.csv", as_csv(sides[0])), pw.write("b.csv", as_csv(sides[1]))
+
+
+def edges(page, selector):
+    return {tuple(edge) for edge in page.run(EDGES, page.find("svg"), selector)}
+
+
+def statuses(page):
+    return page.run(
+        "return Object.fromEntries([...document.querySelector('svg').querySelectorAll('a')]"
+        ".map(a => [a.querySelector('text').textContent, a.dataset.status]))"
+    )
+
+
+def test_a_diff_starts_with_its_verdict_and_loads_nothing(pw, show):
+    page = show(*pair(pw, orders()), "-k", "id")
+    assert page.texts("body > :first-child > *")[:2] == [
+        "Different",
+        "246 rows changed, 4 added, 3 removed.",
+    ]
+    assert "amount ×100 in 245 rows, exactly those with region = EU" in page.texts(".findings div")
+    assert page.texts("#columns tbody tr:first-child > *") == ["amount", "245", "24.6%", "", "×100"]
+    assert page.texts(".chart figcaption")[:2] == ["amount", "note"]
+    events = [
+        json.loads(entry["message"])["message"] for entry in page.driver.get_log("performance")
+    ]
+    asked = {e["params"]["request"]["url"] for e in events if e["method"].endswith("WillBeSent")}
+    assert asked - {"data:,"} == {(pw.folder / "page.html").as_uri()}
+
+
+def test_same_and_unknown_are_pages_too(pw, show):
+    pw.write("a.csv", "id\n1\n")
+    assert show("diff", "a.csv", "a.csv", status=0).texts(".verdict, h1") == ["Same", "1 row."]
+    page = show("diff", "a.csv", pw.write("b.csv", "id,v\n1\n"), status=4)
+    assert page.texts(".verdict") == ["Unknown"]
+    assert "b.csv, line 2" in page.texts("header .notes")[0]
+
+
+def test_changed_cells_are_marked_and_rows_can_be_filtered_by_keyboard(pw, show):
+    old, new = orders()
+    page = show(*pair(pw, (old, new)), "-k", "id")
+    row = next(row for row in new if row["region"] == "EU")
+    before = old[row["id"]]["amount"]
+    assert page.texts(f"{ROWS}:first-child td")[1:] == [
+        *map(str, {**row, "amount": f"{before} → {row['amount']}"}.values())
+    ]
+    assert page.texts(f"{ROWS}:first-child .edited > *") == [before, row["amount"]]
+    assert "200 of the 246 changed rows" in page.texts("#rows > p")[0]
+
+    page.tab_to("#rows [type=search]")
+    page.press("latam")
+    assert page.texts(f"{ROWS} th") == ["added"] * 4
+    assert page.texts("#rows output") == ["4 of 207 rows"]
+    page.press(Keys.BACKSPACE * 5)
+    page.tab_to("[data-kind=changed]")
+    page.press(" ")
+    assert page.texts(f"{ROWS} th") == ["removed"] * 3 + ["added"] * 4
+    page.press(" ")
+    page.tab_to("select")
+    page.press("n")  # The one row with a changed note comes after the first 200 changed rows.
+    assert page.texts(f"{ROWS} ins")[-1] == "parcel" and len(page.texts(ROWS)) == 1
+    page.tab_to("[data-narrow]")
+    page.press(" ")
+    assert "day" not in page.texts(".rows thead th") and "note" in page.texts(".rows thead th")
+    page.tab_to("#rows .scroller")
+
+
+def test_without_scripts_everything_shows_and_no_control_does(pw, show):
+    page = show(*pair(pw, orders()), "-k", "id", scripts=False)
+    assert len(page.texts(ROWS)) == 207
+    assert page.texts("input, button, select") == []
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_both_themes_can_be_read(pw, show, theme):
+    def is_dark():
+        return page.run("return getComputedStyle(document.body).colorScheme") == "dark"
+
+    page = show(*pair(pw, orders(100)), "-k", "id", theme=theme)
+    assert is_dark() == (theme == "dark") and page.run(WORST_CONTRAST) >= 4.5
+    pipeline(pw, DIAMOND | {"late": []}, ["raw", "late"], {"late": 'inputs = ["nowhere"]'})
+    page = show("incidents", *SINCE, status=4, theme=theme)
+    assert len(set(statuses(page).values())) == 5 and page.run(WORST_CONTRAST) >= 4.5
+    page.tab_to("#theme")
+    page.press(Keys.ENTER)
+    assert is_dark() != (theme == "dark")
+
+
+def test_why_marks_the_path_and_the_arrow_keys_follow_it(pw, show):
+    pipeline(pw, DIAMOND, ["raw"])
+    page = show("why", "fact", *SINCE)
+    assert page.texts("h1")[0].startswith("fact changed. Start at raw: amount ×100")
+    assert statuses(page) == dict.fromkeys(DIAMOND, "inherited") | {
+        "raw": "origin",
+        "rates": "unchanged",
+    }
+    assert edges(page, ".path") == {("raw", "stg"), ("stg", "fact")}
+    assert edges(page, ".edge") == {("rates", "fact"), ("raw", "aside")}
+    assert page.texts(".datasets [open] b") == ["raw"]
+
+    page.tab_to("svg a")
+    page.press(Keys.RIGHT, Keys.RIGHT, Keys.LEFT)
+    assert page.texts("svg a:focus text")[0] == "stg"
+    page.press(Keys.ENTER)
+    assert page.texts(".datasets [open] b") == ["raw", "stg"]
+    assert page.texts("summary:focus b") == ["stg"]
+
+
+def test_a_cycle_is_drawn(pw, show):
+    pipeline(pw, {"a": [], "b": ["a", "d", "b"], "c": ["b"], "d": ["c"]}, ["a"])
+    page = show("incidents", *SINCE)
+    assert edges(page, "path") == {("a", "b"), ("b", "c"), ("c", "d"), ("d", "b")}
+    assert page.run(FLAWS, page.find("svg")) == [0, 0, 0]
+
+
+def test_check_shows_where_its_failures_entered(pw, show):
+    pipeline(pw, DIAMOND, ["stg"])
+    page = show("check", "--against", "good")
+    assert page.texts(".verdict, h1") == ["Failed", "2 of 5 sources did not pass against good."]
+    assert edges(page, ".path") == {("stg", "fact")}
+    assert page.texts(".datasets [open] b") == ["stg"]
+    page = show("check", "fact", "--against", "good")
+    assert statuses(page) == {"fact": "undetermined", "stg": "unavailable", "rates": "unavailable"}
+    assert show("check", status=0).texts(".verdict") == ["Passed"]
+
+
+def test_200_datasets(pw, show):
+    pipeline(pw, warehouse(), ["raw_0", "raw_31"])
+    page = show("why", "report_0", *SINCE)
+    path = ["raw_0", "stg_0", "int_0", "fact_0", "report_0"]
+    assert edges(page, ".path") == set(zip(path, path[1:], strict=False))
+    assert len(page.texts("svg a")) < 30 and len(page.texts(".datasets > details")) == 20
+    page.tab_to("#lineage summary")
+    page.press(Keys.ENTER)
+    assert len(page.texts("#lineage details svg a")) == 200
+    assert page.run(FLAWS, page.find("#lineage details svg")) == [0, 0, 0]
+    assert page.tab_to("#datasets [type=search]") < 12
+    page.press("stg_59")
+    assert page.texts(".datasets summary b") == ["stg_59"]
+    page.find("#incidents tr:nth-child(2) a").click()
+    assert "stg_0" in page.texts(".datasets [open] b")
+
+
+def test_500_columns(pw, show):
+    old, new = wide()
+    page = show(*pair(pw, (old, new)), "-k", "id")
+    assert page.run("return document.documentElement.scrollHeight") < 5000
+    for section in ("columns", "distributions"):
+        page.find(f"#{section} [type=search]").send_keys("metric_499")
+    assert page.texts("#columns tbody th, .chart figcaption") == ["metric_499"] * 2
+    page.find("select").send_keys("metric_401")
+    before = old[new[31]["id"]]["metric_401"]
+    assert f"metric_401: {before} → {before * 10}\n" in "".join(page.texts(f"{ROWS} .edited"))
+
+
+@pytest.mark.parametrize("width", [380, 1280])
+def test_long_names_and_cells_do_not_widen_the_page(pw, show, width):
+    name = "a_very_long_name_" * 20
+    old = [{"id": i, name: "x" * 5000, "n": i} for i in range(30)]
+    new = [{**row, name: "x" * 4999 + "y", "n": row["n"] * 10**12} for row in old]
+    pipeline(pw, {name[:120]: [], "b": [name[:120]]}, [name[:120]])
+    for command in [(*pair(pw, (old, new)), "-k", "id"), ("why", "b", *SINCE)]:
+        assert (
+            show(*command, width=width).run("return document.documentElement.scrollWidth") <= width
+        )
+
+
+def test_text_stays_text(pw, show):
+    def check(page, *places):
+        page.run("document.querySelectorAll('details').forEach(e => e.open = true)")
+        assert page.run("return [window.hit, document.scripts.length]") == [None, 1]
+        assert page.run("return document.querySelector('img, [onerror], [onfocus]')") is None
+        assert page.run(
+            "return [...document.querySelectorAll('a')].every(a => a.matches('[href^=\"#\"]'))"
+        )
+        for place in places:
+            assert set(HOSTILE) <= set(page.texts(place))
+
+    old = [{"id": i} | dict.fromkeys(HOSTILE, "plain") for i in range(5)]
+    new = [{"id": i} | {text: text for text in HOSTILE} for i in range(5)]
+    names = pw.write(HOSTILE[1] + ".csv", as_csv(old)), pw.write("b.csv", as_csv(new))
+    check(show("diff", *names, "-k", "id"), ".rows th", "ins", "figcaption", "#columns th")
+
+    pipeline(pw, {"root": []} | {text: ["root"] for text in HOSTILE}, ["root"])
+    for command in [("incidents", *SINCE), ("check", "--against", "good")]:
+        check(show(*command), "summary b", "#incidents a")
