@@ -31,6 +31,20 @@ foreach(name libpipewhy.so libpipewhy.so.${soversion})
   install(FILES ${PROJECT_BINARY_DIR}/links/${name} TYPE LIB)
 endforeach()
 
+set(shells bash zsh fish)
+set(places bash-completion/completions/pipewhy zsh/site-functions/_pipewhy
+           fish/vendor_completions.d/pipewhy.fish)
+foreach(shell place IN ZIP_LISTS shells places)
+  set(script ${PROJECT_BINARY_DIR}/share/${place})
+  cmake_path(GET script PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${folder})
+  add_custom_command(OUTPUT ${script} COMMAND pipewhy_command completion ${shell} > ${script}
+                     DEPENDS pipewhy_command VERBATIM)
+  list(APPEND completions ${script})
+endforeach()
+add_custom_target(pipewhy_completions ALL DEPENDS ${completions})
+install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ TYPE DATA)
+
 install(EXPORT pipewhy NAMESPACE pipewhy:: FILE pipewhy-config.cmake DESTINATION ${package_dir})
 write_basic_package_version_file(pipewhy-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/pipewhy-config-version.cmake DESTINATION ${package_dir})

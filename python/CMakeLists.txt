@@ -25,7 +25,7 @@ set_target_properties(pipewhy_script PROPERTIES
 
 # What pip builds: all but the tests.
 add_custom_target(pipewhy_product)
-add_dependencies(pipewhy_product _core pipewhy_script pipewhy_command)
+add_dependencies(pipewhy_product _core pipewhy_script pipewhy_completions)
 if(TARGET pipewhy_cuda)
   add_dependencies(pipewhy_product pipewhy_cuda)
 endif()
