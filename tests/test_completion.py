@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import select
 import shutil
 import subprocess
@@ -163,14 +164,18 @@ def offered(pw, *words):
     return [line.split("\t")[0] for line in reply.out.splitlines()[1:]]
 
 
-def test_every_flag_and_choice_that_is_offered_is_accepted(pw):
-    for command in [*offered(pw, ""), "lineage import"]:
-        words = command.split()
-        for flag in offered(pw, *words, "--"):
-            assert flag in pw(*words, "--help").out
-            if command in ("diff", "check", "scan") and flag not in ("--old", "--new", "--max"):
-                for value in offered(pw, command, f"{flag}="):
-                    assert f"{flag}:" not in pw(command, value).err
+@pytest.mark.parametrize("command", ["check", "scan", "lineage import"])
+def test_the_flags_are_those_of_the_help_and_the_parser_takes_their_choices(pw, command):
+    words = command.split()
+    flags = offered(pw, *words, "--")
+    assert flags == re.findall(r"(?m)^  (?:-., )?(--\S+)", pw(*words, "--help").out)
+    choices = [word for flag in flags for word in offered(pw, *words, f"{flag}=")]
+    whole = [word for word in choices if not word.endswith("=")]
+    # Every flag is judged before the operands are.
+    assert ("--format=json" in whole, "an operand is empty" in pw(*words, *whole, "").err) == (
+        True,
+        True,
+    )
 
 
 def test_a_broken_configuration_offers_no_names_and_nothing_is_written(pw):

@@ -116,6 +116,14 @@ def test_modes_links_and_conflicts_do_not_stop_git(pw, reader):
     assert pw("git-diff", "a.csv", "a.csv").status == 2
 
 
+def test_colour_follows_git_into_its_pager(pw):
+    words = "git-diff", "a.csv", "/dev/null", pw.write("a.csv", ORDERS)
+    paged = {"GIT_PAGER_IN_USE": "true", "TERM": "xterm", "NO_COLOR": ""}
+    assert "\x1b[" in pw(*words, env=paged).out
+    for change in ({"NO_COLOR": "1"}, {"GIT_PAGER_IN_USE": ""}):
+        assert "\x1b[" not in pw(*words, env=paged | change).out
+
+
 def test_a_baseline_survives_being_committed(pw, reader):
     for phrases in (["[sources.orders]"], ["report/changes.html"], ["--keep-tagged"]):
         reader.follow(block(*phrases))

@@ -19,18 +19,31 @@ Error Mistake(std::string detail, std::string remedy) {
 
 constexpr const char* kUnsetVariable = "A variable of the shell may not be set.";
 
-[[noreturn]] void RefuseFlag(const CommandSyntax& command, const std::string& word) {
-  const std::string flag = word.substr(0, word.find('='));
+/// Empty unless it is a flag of a few other commands.
+std::string WhereItBelongs(const std::string& flag) {
+  constexpr std::size_t kMostNamed = 4;
   Words owners;
-  for (const CommandSyntax& other : Commands()) {
-    if (other.FindFlag(flag) != nullptr) owners.push_back(other.name);
+  bool configurable = false;
+  for (const CommandSyntax& command : Commands()) {
+    const auto is_it = [found = command.FindFlag(flag)](const Flag& own) { return &own == found; };
+    for (const FlagGroup& group : command.groups) {
+      if (std::ranges::none_of(group.flags, is_it)) continue;
+      owners.push_back(command.name);
+      configurable |= group.configurable;
+    }
   }
-  std::string remedy = Suggest(flag, command.FlagNames());
-  if (!owners.empty() && owners.size() <= 4) {
-    remedy = fmt::format("It is an option of {}.", Alternatives(owners));
-  } else if (!owners.empty() || !remedy.starts_with("Did")) {
+  if (owners.empty() || owners.size() > kMostNamed) return {};
+  return fmt::format("It is an option of {}.{}", Alternatives(owners),
+                     configurable ? " A source in pipewhy.toml can say the same." : "");
+}
+
+[[noreturn]] void RefuseFlag(const CommandSyntax& command, const std::string& word) {
+  const std::string flag = word.substr(0, word.find('=', 2));
+  std::string remedy = WhereItBelongs(flag);
+  if (command.HasFormat(flag.substr(2))) remedy = fmt::format("Write --format {}.", flag.substr(2));
+  if (remedy.empty()) remedy = Suggest(flag, command.FlagNames());
+  if (remedy.starts_with("Choose"))
     remedy = fmt::format("`pipewhy {} --help` lists the options.", command.name);
-  }
   throw Mistake(fmt::format("{} has no option {}", command.name, flag), remedy);
 }
 
@@ -98,7 +111,8 @@ void ParseArguments(std::vector<std::string> words, Arguments& arguments) {
     if (const std::size_t at = CommandPosition(words); at < words.size())
       throw NoSuchCommand(words[at]);
     if (!Contains(words, "--help") && !Contains(words, "-h"))
-      throw Mistake("no command was given", "`pipewhy --help` lists them, with examples.");
+      throw Mistake("no command was given",
+                    "`pipewhy --help` lists them, and `pipewhy --version` gives the version.");
     arguments.command = FindCommand("help");
     return;
   }

@@ -5,7 +5,6 @@
 #include <cstdio>
 #include <filesystem>
 
-#include "base/text.h"
 #include "cli/syntax.h"
 #include "engine/protect.h"
 #include "report/rows.h"
@@ -26,16 +25,23 @@ std::unique_ptr<OutputFile> Invocation::OpenOutput(const std::string& path) {
   }
 }
 
+std::unique_ptr<OutputFile> Invocation::OpenBesideReport(const std::string& path) const {
+  const auto place = [](const std::string& name) {
+    std::error_code unresolved;
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(name), unresolved);
+  };
+  if (!arguments_.output.empty() && !place(path).empty() && place(path) == place(arguments_.output))
+    throw Error(Reason::kInvalidArgument, path + " is also the file of --output");
+  return OpenOutput(path);
+}
+
 std::unique_ptr<OutputFile> Invocation::OpenRowsFile() const {
   const std::string& path = arguments_.rows_to;
   if (path.empty()) return nullptr;
-  if (arguments_.no_values || path == arguments_.output) {
-    throw Error(Reason::kInvalidArgument, arguments_.no_values
-                                              ? "--rows-to writes values, which --no-values forbids"
-                                              : "--rows-to and --output name the same file");
-  }
+  if (arguments_.no_values)
+    throw Error(Reason::kInvalidArgument, "--rows-to writes values, which --no-values forbids");
   RowFormatOf(path);
-  return OpenOutput(path);
+  return OpenBesideReport(path);
 }
 
 std::optional<std::string> Invocation::Operand(std::size_t index) const {
@@ -72,7 +78,7 @@ void Invocation::Commit() const {
   const std::string extension = std::filesystem::path(arguments_.output).extension();
   if (arguments_.format != ReportFormat::kText || extension.empty()) return;
   const std::string format = extension == ".md" ? "markdown" : extension.substr(1);
-  if (format != "text" && Contains(arguments_.command->FindFlag("--format")->value.choices, format))
+  if (format != "text" && arguments_.command->HasFormat(format))
     Note(arguments_.output + " holds the report as text. Did you mean to add --format " + format +
          '?');
 }

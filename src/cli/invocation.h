@@ -43,12 +43,15 @@ class Invocation {
     output().Write(json ? ToJson(result) : page.text());
   }
 
-  /// Before any work, so that a path that cannot be written is a mistake and wastes no time.
-  static std::unique_ptr<OutputFile> OpenOutput(const std::string& path);
+  /// Call it before any work, so that a path that cannot be written wastes no time.
+  std::unique_ptr<OutputFile> OpenBesideReport(const std::string& path) const;
   /// The file of --rows-to, or null.
   std::unique_ptr<OutputFile> OpenRowsFile() const;
 
  private:
+  /// A path that cannot be written is a mistake.
+  static std::unique_ptr<OutputFile> OpenOutput(const std::string& path);
+
   const Arguments& arguments_;
   std::unique_ptr<OutputFile> output_;
   ProgressLine progress_;

@@ -22,7 +22,7 @@ void WriteCsvFiles(Invocation& call, const Workspace& workspace, const Investiga
     if (name.empty() || path.empty()) continue;
     const std::string companion = std::filesystem::path(path).replace_extension(name + ".csv");
     ProtectWorkspace(workspace, {companion});
-    const auto file = Invocation::OpenOutput(companion);
+    const auto file = call.OpenBesideReport(companion);
     file->file().Write(text);
     file->Commit();
   }

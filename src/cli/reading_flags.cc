@@ -68,7 +68,8 @@ FlagGroup ReadingFlags() {
                   "How CSV dates are written, such as %d/%m/%Y; may be repeated", "date_format"),
        Switch("--short-rows", "Fields missing at the end of a CSV record are null",
               {"short_rows", "true"}),
-       MaxFlag()}};
+       MaxFlag()},
+      true};
 }
 
 std::vector<Flag> OneSideFlags() {
@@ -90,7 +91,8 @@ FlagGroup HubFlags() {
        OptionFlag("--endpoint", {"URL"},
                   "The Hub (default: HF_ENDPOINT, or https://huggingface.co)", "endpoint"),
        OptionFlag("--token-env", {"NAME"}, "The environment variable that holds a token",
-                  "token_env")}};
+                  "token_env")},
+      true};
 }
 
 }  // namespace pipewhy

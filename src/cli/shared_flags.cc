@@ -62,9 +62,11 @@ FlagGroup EqualityFlags() {
         {"COLUMNS"},
         "Compare only these columns and the key",
         [](Text value, Arguments& a) { AddNames(value, a.criteria.columns.only); }},
-       {"--ignore", {"COLUMNS"}, "Compare all columns but these", [](Text value, Arguments& a) {
-          AddNames(value, a.criteria.columns.ignore);
-        }}}};
+       {"--ignore",
+        {"COLUMNS"},
+        "Compare all columns but these",
+        [](Text value, Arguments& a) { AddNames(value, a.criteria.columns.ignore); }}},
+      true};
 }
 
 std::vector<Flag> ToleranceFlags() {

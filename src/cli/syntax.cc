@@ -54,6 +54,11 @@ const Flag* CommandSyntax::FindFlag(std::string_view flag) const {
   return nullptr;
 }
 
+bool CommandSyntax::HasFormat(std::string_view format) const {
+  const Flag* flag = FindFlag("--format");
+  return flag != nullptr && Contains(flag->value.choices, format);
+}
+
 std::string CommandSyntax::OperandsText() const {
   std::vector<std::string> words;
   words.reserve(operands.size());

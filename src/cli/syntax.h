@@ -50,6 +50,7 @@ struct Flag {
 struct FlagGroup {
   std::string title;
   std::vector<Flag> flags;
+  bool configurable = false;  // Whether a source in the configuration can say the same.
 };
 
 /// The tests run each one.
@@ -73,6 +74,7 @@ struct CommandSyntax {
   std::vector<std::string> FlagNames() const;
   /// By either of its names. Null if there is none.
   const Flag* FindFlag(std::string_view flag) const;
+  bool HasFormat(std::string_view format) const;
   /// Such as "NAME [FILE ...]".
   std::string OperandsText() const;
   std::string Usage() const;

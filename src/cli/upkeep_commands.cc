@@ -32,12 +32,10 @@ ExitStatus RunExport(Invocation& call) {
     Export(workspace, arguments.operands[0], call.output());
     return kDone;
   }
-  if (path == arguments.output)
-    throw Error(Reason::kInvalidArgument, "the export and --output name the same file");
   ProtectAllButExports(path);
   ProtectWorkspace(workspace, {path});
   ProtectOrigin(Show(workspace, arguments.operands[0]).snapshot, {arguments.output});
-  const auto file = Invocation::OpenOutput(path);
+  const auto file = call.OpenBesideReport(path);
   ExportResult result = Export(workspace, arguments.operands[0], file->file());
   result.path = path;
   file->Commit();

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/file.h"
+#include "base/lists.h"
 #include "base/text.h"
 #include "diff/tolerance.h"
 #include "engine/config_spec.h"
@@ -97,11 +98,12 @@ std::vector<Allowance> ReadAllowances(const Settings& settings) {
 SourceConfig ReadSource(const std::string& name, const Json& json,
                         const std::filesystem::path& folder) {
   static const Strings kKeys = [] {
-    Strings keys{"path",    "source_id", "schema",  "limits",           "worker",     "key",
-                 "profile", "retain",    "ordered", "columns",          "ignore",     "abs_tol",
-                 "rel_tol", "root",      "inputs",  "lineage_complete", "reads",      "code",
-                 "aliases", "allow",     "mask",    "sketch_bytes",     "repository", "files"};
-    for (const auto& option : ReadOptionShapes()) keys.push_back(option.first);
+    Strings keys{"path",    "kind",    "source_id", "schema",  "limits",           "worker",
+                 "key",     "profile", "retain",    "ordered", "columns",          "ignore",
+                 "abs_tol", "rel_tol", "root",      "inputs",  "lineage_complete", "reads",
+                 "code",    "aliases", "allow",     "mask",    "sketch_bytes",     "repository",
+                 "files"};
+    for (const auto& option : ReadOptionShapes()) AddMissing(keys, {option.first});
     return keys;
   }();
   if (name.empty() || name == "-") {
@@ -125,6 +127,18 @@ SourceConfig ReadSource(const std::string& name, const Json& json,
   return source;
 }
 
+std::string ReadStore(const Settings& settings, const std::filesystem::path& folder) {
+  const Json* table = settings.Find("store");
+  if (table == nullptr) return kDefaultStore;
+  if (!table->is_object())
+    throw settings.Invalid("store", "must be a table", "Write store.path = \"FOLDER\".");
+  for (const char* key : {"profile", "retain", "sketch_bytes"}) {
+    if (table->contains(key))
+      throw settings.Invalid("store", fmt::format("cannot hold {}", key), "Move it above [store].");
+  }
+  return WrittenPath(Settings(*table, "store", {"path"}), folder);
+}
+
 void ReadConfig(const Json& json, Config& config) {
   constexpr std::uint64_t kSchemaVersion = 1;
   const std::filesystem::path folder = config.folder();
@@ -136,10 +150,7 @@ void ReadConfig(const Json& json, Config& config) {
   config.profile = settings.Choice<Profile>("profile");
   config.retention = settings.Choice<Retention>("retain");
   config.sketch_bytes = ReadSketchBytes(settings);
-  std::string store = kDefaultStore;
-  if (const Json* table = settings.Find("store"))
-    store = WrittenPath(Settings(*table, "store", {"path"}), folder);
-  config.store = folder / store;
+  config.store = folder / ReadStore(settings, folder);
 
   const Json* sources = settings.Find("sources");
   if (sources == nullptr) return;

@@ -58,9 +58,15 @@ SourceSpec Locate(const Settings& settings, const std::filesystem::path& folder)
 void ReadLimits(const Settings& source, const char* table, bool of_worker, SourceSpec& spec) {
   const Json* json = source.Find(table);
   if (json == nullptr) return;
-  Strings names = Names<Limit>();
-  std::erase_if(
-      names, [&](const auto& name) { return BoundsWorker(*FromName<Limit>(name)) != of_worker; });
+  Strings names;
+  for (const auto& name : Names<Limit>()) {
+    if (BoundsWorker(*FromName<Limit>(name)) == of_worker) {
+      names.push_back(name);
+    } else if (json->contains(name)) {
+      throw source.Invalid(table, "cannot hold " + name,
+                           of_worker ? "It belongs in limits." : "It belongs in worker.");
+    }
+  }
   const Settings limits(*json, source.PathOf(table), names);
   for (const auto& [name, value] : json->get_ref<const Json::object_t&>()) {
     const ReadOption option{name, NumberText(value)};

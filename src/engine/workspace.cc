@@ -74,7 +74,10 @@ Workspace::Workspace(Config config, const std::optional<std::string>& store_path
                      Resources resources)
     : config(std::move(config)),
       store(store_path.value_or(this->config.store)),
-      resources(Checked(resources)) {}
+      resources(Checked(resources)) {
+  if (IdentityOf(store.root()).value_or(FileIdentity()).regular)
+    throw Error(Reason::kInvalidArgument, store.root() + " is a file, but a store is a folder");
+}
 
 SourceConfig Workspace::SourceFor(const std::string& name_or_path,
                                   const std::vector<ReadOption>& options) const {
