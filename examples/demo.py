@@ -1,6 +1,10 @@
-"""Runs a small pipeline over real flights, plants a fault, and lets PipeWhy find it."""
+"""Runs a small pipeline over real flights, plants a fault, and lets PipeWhy find it.
+
+It works in a new folder, if one is named, and otherwise starts afresh in .artifacts/demo.
+"""
 
 import contextlib
+import os
 import shlex
 import shutil
 import subprocess
@@ -10,7 +14,8 @@ from pathlib import Path
 import duckdb
 import flights
 
-FOLDER = flights.ARTIFACTS / "demo"
+FOLDER = Path(__file__).resolve().parent.parent / ".artifacts" / "demo"
+COMMAND = os.environ.get("PIPEWHY_COMMAND", str(Path(sys.executable).with_name("pipewhy")))
 CONFIGURATION = """\
 retain = "value"
 
@@ -47,9 +52,7 @@ COPY (SELECT month, origin, count(*) AS departures, sum(dep_delay) AS total_dela
 
 def pipewhy(line: str, expected: int) -> None:
     print(f"\n$ pipewhy {line}", flush=True)
-    status = subprocess.run(
-        [Path(sys.executable).with_name("pipewhy"), *shlex.split(line)]
-    ).returncode
+    status = subprocess.run([COMMAND, *shlex.split(line)]).returncode
     if status != expected:
         sys.exit(f"expected exit status {expected}, got {status}")
 
@@ -67,7 +70,7 @@ def main() -> None:
     for name in ("flights", "airlines"):
         Path(f"{name}.csv").write_bytes(flights.table(name))
     Path("pipewhy.toml").write_text(CONFIGURATION)
-    print(f"A pipeline over the flights that left New York in 2013 runs in {FOLDER}.")
+    print(f"A pipeline over the flights that left New York in 2013 runs in {Path.cwd()}.")
     duckdb.execute(PIPELINE)
     pipewhy("scan --tag good", 0)
 
@@ -79,10 +82,14 @@ def main() -> None:
     pipewhy("diff flights@good flights --limit 3", 1)
     pipewhy("scan", 0)
     pipewhy("why monthly_delays --from good --to latest", 1)
+    pipewhy("why monthly_delays --from good --to latest --format html -o report.html", 1)
+    print(f"\nOpen {Path('report.html').resolve().as_uri()} in a browser.")
 
 
 if __name__ == "__main__":
-    shutil.rmtree(FOLDER, ignore_errors=True)
-    FOLDER.mkdir(parents=True)
-    with contextlib.chdir(FOLDER):
+    if len(sys.argv) == 1:
+        shutil.rmtree(FOLDER, ignore_errors=True)
+    folder = Path(sys.argv[1]) if len(sys.argv) > 1 else FOLDER
+    folder.mkdir(parents=True)
+    with contextlib.chdir(folder):
         main()

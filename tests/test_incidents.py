@@ -136,6 +136,26 @@ def test_a_path_outside_the_folders_does_not_pass_for_unchanged(pw):
     assert (reply.status, statuses(reply)) == (4, {"a": "unavailable"})
 
 
+@pytest.mark.parametrize("link", ["parts", "parts/1.csv"])
+@pytest.mark.parametrize("folder", ["backup", "./backup/"])
+def test_a_backup_of_links_does_not_pass_for_unchanged(pw, link, folder):
+    pw.configure('path = "parts"\nroot = true')
+    pw.write("parts/1.csv", SAME)
+    (pw.folder / "backup" / link).parent.mkdir(parents=True)
+    (pw.folder / "backup" / link).symlink_to(pw.folder / link)
+    reply = pw.json("incidents", "--from", folder, "--to", ".")
+    assert (reply.status, statuses(reply)) == (4, {"data": "unavailable"})
+    assert pw("check", "--against", folder).status == 4
+
+
+def test_links_from_both_folders_to_one_stored_file_are_unchanged(pw):
+    pw.configure('path = "a.csv"\nroot = true')
+    (pw.folder / "backup").mkdir()
+    for place in ("a.csv", "backup/a.csv"):
+        (pw.folder / place).symlink_to(pw.folder / pw.write("annex/1f3a.csv", SAME))
+    assert pw("incidents", "--from", "backup", "--to", ".").status == 0
+
+
 def test_an_old_incident_is_judged_on_the_graph_and_code_of_its_time(pw):
     pw.write("b.sql", "one")
     two_scans(pw, CHAIN | {"b": reading("a") + '\ncode = "b.sql"'}, dict.fromkeys("abc", EDITED))

@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "diff/read_back.h"
 #include "diff/slabs.h"
 
 namespace pipewhy {
@@ -93,11 +94,8 @@ class ExternalSorter {
       if (head.unread.count == 0) return false;
       CheckInterrupt();
       head.buffer.resize(std::min(head.unread.count, kBufferBytes / sizeof(T)));
-      const std::size_t bytes = head.buffer.size() * sizeof(T);
-      if (file_->ReadAt(head.unread.offset, head.buffer.data(), bytes) != bytes) {
-        throw Error(Reason::kIoError, file_->name() + " has shrunk");
-      }
-      head.unread = {head.unread.offset + bytes, head.unread.count - head.buffer.size()};
+      head.unread = {ReadBack(*file_, head.unread.offset, head.buffer),
+                     head.unread.count - head.buffer.size()};
       head.next = head.buffer.data();
       return true;
     }

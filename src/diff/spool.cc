@@ -2,8 +2,8 @@
 
 #include <arrow/record_batch.h>
 
-#include "base/error.h"
 #include "base/interrupt.h"
+#include "diff/read_back.h"
 
 namespace pipewhy {
 
@@ -63,11 +63,7 @@ Piece Spool::Get(std::size_t index) const {
   if (slot.piece.batch) return slot.piece;
   std::uint64_t offset = slot.offset;
   const auto read = [&](auto items) {
-    const std::size_t bytes = items.size() * sizeof items[0];
-    if (file_.ReadAt(offset, items.data(), bytes) != bytes) {
-      throw Error(Reason::kIoError, file_.name() + " has shrunk");
-    }
-    offset += bytes;
+    offset = ReadBack(file_, offset, items);
     return items;
   };
   return {Deserialize(read(std::string(slot.batch_bytes, 0))),

@@ -31,6 +31,22 @@ SnapshotIds LastComplete(const Workspace& workspace, std::uint64_t back) {
   return found;
 }
 
+/// A file of `path`, within `folder`, that symbolic links make the file at its place in `home`.
+/// Two links to a third file are no such case: a store of immutable files uses those.
+std::optional<std::string> LinkToHome(const std::string& path, const fs::path& folder,
+                                      const fs::path& home) {
+  try {
+    for (const Part& part : ListParts(path).parts) {
+      const fs::path place = fs::path(part.path).lexically_relative(folder);
+      std::error_code unreadable;
+      if (fs::canonical(part.path, unreadable) == fs::canonical(home) / place) return part.path;
+    }
+  } catch (const Error& error) {
+    if (!error.LeavesUnknown()) throw;  // Opening the source reports the rest.
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Moment::Moment(const Workspace& workspace, const std::string& ref, bool complete_only)
@@ -77,30 +93,30 @@ Operand Moment::OpenInFolder(const std::string& name) const {
                           "Add it to the configuration. " +
                               Suggest(name, workspace_.config.SourceNames())}};
   }
+  if (is_home_) return SourceOperand(source->spec, source->spec.path, workspace_.resources);
+  const auto uncaptured = [&](std::string_view why, const char* remedy) {
+    return Operand{name, Problem{Reason::kNotCaptured,
+                                 fmt::format("{}, so it has no place in {}", why, ref_), remedy}};
+  };
+  if (IsHubPath(source->spec.path))
+    return uncaptured("it is on a Hub", "Compare snapshots of it instead.");
+
+  // In both of these cases the two sides would be one file, and it would pass for unchanged.
+  const fs::path home = fs::absolute(fs::path(workspace_.config.folder()) / ".").lexically_normal();
+  const fs::path relative =
+      (home / source->written_path).lexically_normal().lexically_relative(home);
+  if (relative.empty() || *relative.begin() == "..") {
+    return uncaptured("its path lies outside the configuration's folder",
+                      "Make the path relative to a folder that holds all the data.");
+  }
   SourceSpec spec = source->spec;
-  if (!is_home_ && IsHubPath(spec.path)) {
+  spec.path = fs::path(ref_) / relative;
+  if (const auto link = LinkToHome(spec.path, ref_, home)) {
     return {name, Problem{Reason::kNotCaptured,
-                          fmt::format("it is on a Hub, so it has no place in {}", ref_),
-                          "Compare snapshots of it instead."}};
+                          fmt::format("{} is a link to the current data, and no copy of it", *link),
+                          "Use a backup that holds the files themselves."}};
   }
-  if (!is_home_) {
-    const fs::path home =
-        fs::absolute(fs::path(workspace_.config.folder()) / ".").lexically_normal();
-    const fs::path relative =
-        (home / source->written_path).lexically_normal().lexically_relative(home);
-    // Both sides could then be one file, and it would pass for unchanged.
-    if (relative.empty() || *relative.begin() == "..") {
-      return {
-          name,
-          Problem{Reason::kNotCaptured,
-                  fmt::format(
-                      "its path lies outside the configuration's folder, so it has no place in {}",
-                      ref_),
-                  "Make the path relative to a folder that holds all the data."}};
-    }
-    spec.path = fs::path(ref_) / relative;
-    spec.source_version.reset();  // It pins the current data.
-  }
+  spec.source_version.reset();  // It pins the current data.
   return SourceOperand(spec, spec.path, workspace_.resources);
 }
 

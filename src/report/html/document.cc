@@ -44,7 +44,7 @@ std::string Render(const Document& document) {
   }
   const Html header = Tag("header",
                           {Tag("p.verdict", document.verdict.text), Tag("h1", document.headline),
-                           Tag("p.dim", {"PipeWhy ", document.subject}), document.summary},
+                           Tag("p.dim", {"pipewhy ", document.subject}), document.summary},
                           {{"data-tone", ClassOf(document.verdict.tone)}});
   const Html theme = Tag("button", "Dark", {{"id", "theme"}, {"type", "button"}, {"hidden", ""}});
   const Html body{header,

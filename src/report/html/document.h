@@ -8,7 +8,7 @@
 namespace pipewhy::html {
 
 struct Document {
-  std::string subject;  // "why daily_revenue from good to latest".
+  std::string subject;  // "why daily_revenue · good → latest".
   Span verdict;         // A word or two.
   std::string headline;
   Html summary;  // What goes with the verdict.

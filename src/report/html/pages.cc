@@ -103,7 +103,7 @@ using html::Html;
 
 std::string ToHtml(const DiffResult& result) {
   return html::Render(
-      {fmt::format("diff from {} to {}", result.sides.older.name, result.sides.newer.name),
+      {fmt::format("diff · {} → {}", result.sides.older.name, result.sides.newer.name),
        VerdictWord(result.verdict), html::Capitalized(VerdictText(result)), html::Overview(result),
        html::SectionsOf(result, html::Detail::kFull)});
 }
@@ -127,7 +127,7 @@ std::string ToHtml(const CheckResult& result) {
   }
   const Span outcome = Outcome(result);
   return html::Render(
-      {"check against " + result.against,
+      {"check · against " + result.against,
        {html::Capitalized(outcome.text), outcome.tone},
        Headline(result),
        html::StatusTiles(entries),
@@ -150,7 +150,7 @@ std::string ToHtml(const Investigation& investigation, std::uint64_t limit) {
           ? Html()
           : html::Tag("p", {"This is not conclusive: see ",
                             html::Tag("a", "what is unknown", {{"href", "#unknowns"}}), "."})};
-  return html::Render({fmt::format("{} from {} to {}", target ? "why " + *target : "incidents",
+  return html::Render({fmt::format("{} · {} → {}", target ? "why " + *target : "incidents",
                                    investigation.refs.older, investigation.refs.newer),
                        html::VerdictOf(investigation),
                        Headline(investigation),

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "base/text.h"
 #include "model/number.h"
@@ -18,11 +19,6 @@ constexpr std::size_t kLongestCell = 200;
 constexpr std::size_t kLongestInLine = 30;
 /// More columns than this are slow to draw and too wide to search by eye, so a row lists the rest.
 constexpr std::size_t kMostInGrid = 24;
-
-Html PlainCell(const Value& value) {
-  const Span shown = Shown(value);
-  return Tag(ParseNumber(shown.text) ? "td.number" : "td", Clipped(shown, kLongestCell));
-}
 
 Html Edit(const Value& older, const Value& newer) {
   const Sides<Span> shown = ShownApart(older, newer);
@@ -55,6 +51,13 @@ class RowTable {
     for (const std::string& name : columns_) places_.emplace(name, places_.size());
     for (const SampleRow& sample : result.samples) {
       ++shown_[sample.change];
+      for (const Cells* cells :
+           {&sample.key, &sample.unchanged, &sample.cells.older, &sample.cells.newer}) {
+        for (const auto& [name, value] : *cells) {
+          if (places_.contains(name) && !value.missing() && !ParseNumber(ToText(value)))
+            wordy_.insert(name);
+        }
+      }
       for (const std::string& name : sample.changed_columns) {
         edited_.emplace(name, edited_.size());
         has_listed_edits_ |= !places_.contains(name);
@@ -66,8 +69,8 @@ class RowTable {
     std::vector<Html> titles;
     titles.reserve(columns_.size());
     for (const std::string& name : columns_) {
-      titles.push_back(
-          Tag(Contains(result_.key, name) ? "th.key" : "th.data", Clipped(name, kLongestCell)));
+      titles.push_back(Cell(Contains(result_.key, name) ? "th.key" : "th.data", name,
+                            Clipped(name, kLongestCell)));
     }
     const Html header{
         Tag("th", "change"), Tag("th", "row"),
@@ -82,6 +85,11 @@ class RowTable {
   }
 
  private:
+  /// A column of numbers is set right.
+  Html Cell(const std::string& element, const std::string& column, const Html& content) const {
+    return Tag(wordy_.contains(column) ? element : element + ".number", content);
+  }
+
   /// The key, the changes that have no place in the grid, the grid, and the cells that have none.
   Html Arranged(std::vector<Html> grid, const Html& edits, const Html& rest) const {
     if (has_listed_edits_)
@@ -106,12 +114,13 @@ class RowTable {
     const bool paired = !older.empty() && !newer.empty();
     for (const auto& [name, value] : paired ? sample.unchanged : older.empty() ? newer : older) {
       if (const auto place = places_.find(name); place != places_.end()) {
-        grid[place->second] = PlainCell(value);
+        grid[place->second] = Cell("td", name, Clipped(Shown(value), kLongestCell));
       } else {
         rest.push_back({name, ": ", Clipped(Shown(value), kLongestCell)});
       }
     }
-    for (const auto& [name, value] : sample.key) grid[places_.at(name)] = PlainCell(value);
+    for (const auto& [name, value] : sample.key)
+      grid[places_.at(name)] = Cell("td", name, Clipped(Shown(value), kLongestCell));
 
     std::string numbers;
     for (std::size_t i = 0; i < sample.changed_columns.size(); ++i) {
@@ -120,10 +129,7 @@ class RowTable {
       if (!paired) {
         edits.emplace_back(name);
       } else if (const auto place = places_.find(name); place != places_.end()) {
-        const bool number =
-            ParseNumber(ToText(older[i].second)) || ParseNumber(ToText(newer[i].second));
-        grid[place->second] =
-            Tag(number ? "td.edited.number" : "td.edited", Edit(older[i].second, newer[i].second));
+        grid[place->second] = Cell("td.edited", name, Edit(older[i].second, newer[i].second));
       } else {
         edits.push_back({name, ": ", Edit(older[i].second, newer[i].second)});
       }
@@ -178,6 +184,7 @@ class RowTable {
   const DiffResult& result_;
   std::vector<std::string> columns_;
   std::map<std::string, std::size_t> places_;
+  std::set<std::string> wordy_;  // The columns that hold more than numbers.
   bool has_listed_edits_ = false;
   bool has_rest_ = false;
   std::map<std::string, std::size_t> edited_;  // The changed columns, numbered as they were met.

@@ -75,6 +75,7 @@ th,td{vertical-align:baseline;unicode-bidi:isolate}
 thead th{color:var(--dim);font-size:.85rem}
 .number{text-align:right;white-space:nowrap}
 .facts td{padding-right:1rem}
+.facts td:nth-child(2){min-width:6rem}
 .facts td:first-child,.list td:first-child{white-space:nowrap}
 .list{width:100%}
 .list :is(th,td){padding:.35rem .8rem;overflow-wrap:break-word}
