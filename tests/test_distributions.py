@@ -76,6 +76,12 @@ def test_every_number_is_counted_under_its_label(pw, draw, factor, title):
         assert pair == [sum(low <= value < high for value in side) for side in sides], label
 
 
+def test_numbers_of_thousands_of_digits_fall_into_the_last_bin(pw):
+    old = ["9" * digits for digits in range(5000, 5100)]
+    _, counts = chart(pw, old, ["1", *old[1:]])
+    assert list(counts.values())[-1] == [100, 99]
+
+
 def test_values_nulls_and_what_is_no_number_are_kept_apart(pw):
     old = ["a"] * 50 + ["null"] * 3 + [""] * 2 + [None] * 5
     assert chart(pw, old, ["b"] * 10 + old[10:]) == (

@@ -84,10 +84,6 @@ double Crowding(const std::vector<long double>& ranks, const std::vector<RoundNu
   return static_cast<double>(most) / static_cast<double>(ranks.size());
 }
 
-std::int64_t FloorDivide(std::int64_t value, std::int64_t step) {
-  return value / step - (value % step < 0 ? 1 : 0);
-}
-
 /// The first days of months, as days since 1970.
 std::vector<std::int64_t> MonthStarts(std::int64_t first_day, std::int64_t last_day) {
   const auto month_of = [](std::int64_t day) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "explain/rule.h"
+#include "explain/ballot.h"
 
 namespace pipewhy::explain {
 namespace {
@@ -11,6 +11,7 @@ namespace {
 using Kind = Scalar::Kind;
 
 constexpr std::size_t kMostValues = 12;
+constexpr long double kFarthest = 1e400L;  // The rank of a number with enough digits is infinite.
 
 /// One kind for all that share an axis.
 Kind FamilyOf(Kind kind) {
@@ -19,9 +20,8 @@ Kind FamilyOf(Kind kind) {
 }
 
 long double LengthOf(const Value& value) {
-  const auto starts_character = [](char byte) { return (byte & 0xc0) != 0x80; };
-  if (value.kind == Value::Kind::kBytes) return static_cast<long double>(value.text.size());
-  return static_cast<long double>(std::ranges::count_if(ToText(value), starts_character));
+  return static_cast<long double>(value.kind == Value::Kind::kBytes ? value.text.size()
+                                                                    : Characters(ToText(value)));
 }
 
 /// Of each sample all but the far ends, which are left to the open bins. `rank` may pass a value
@@ -32,7 +32,8 @@ Spread SpreadOf(const std::vector<Value>& common, const std::vector<Value>& diff
   for (const auto* values : {&common, &differing}) {
     std::vector<long double> ranks;
     for (const Value& value : *values) {
-      if (const std::optional<long double> place = rank(value)) ranks.push_back(*place);
+      if (const std::optional<long double> place = rank(value))
+        ranks.push_back(std::clamp(*place, -kFarthest, kFarthest));
     }
     if (ranks.empty()) continue;
     std::ranges::sort(ranks);
@@ -73,7 +74,9 @@ bool Histogram::ChooseValues(const std::vector<Value>& common, const std::vector
     if (all_or_none && values.size() > kMostValues) return false;
   }
   // Where hardly a value recurs, the most common ones say nothing.
-  if (!all_or_none && 2 * values.size() > common.size() + differing.size() &&
+  const bool varied = common.empty() ? 2 * moving.votes().size() > differing.size()
+                                     : 2 * overall.votes().size() > common.size();
+  if (!all_or_none && varied &&
       moving.Leaders(1, std::max(kFewestRows, differing.size() / 10)).empty()) {
     return false;
   }

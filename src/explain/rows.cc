@@ -3,6 +3,8 @@
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
 
+#include <algorithm>
+
 namespace pipewhy::explain {
 
 Cell::Cell(const Value& value, Profile profile)
@@ -15,6 +17,10 @@ Cell::Cell(const Value& value, Profile profile)
   if (is_text() && !number) time = ParseTemporal(text);
   if (kind >= Value::Kind::kDate && kind <= Value::Kind::kDuration)
     time = Temporal{kind, value.whole, value.nanos};
+}
+
+std::size_t Characters(const std::string& text) {
+  return std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
 }
 
 Rows::Rows(const Fields& fields, int side, Piece piece)

@@ -32,6 +32,9 @@ struct Cell {
   bool is_text() const { return kind == Value::Kind::kText; }
 };
 
+/// The code points of UTF-8 text.
+std::size_t Characters(const std::string& text);
+
 /// Some rows of one side, by field. Whatever is read is kept, so references stay valid.
 class Rows {
  public:

@@ -3,17 +3,14 @@
 #include <algorithm>
 #include <cstddef>
 #include <functional>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "explain/ballot.h"
 #include "explain/rows.h"
 
 namespace pipewhy::explain {
-
-/// Fewer rows than this are not a pattern.
-inline constexpr std::size_t kFewestRows = 3;
 
 /// A cell that changed.
 using Edit = Sides<CellRef>;
@@ -71,31 +68,6 @@ Rules ChooseRules(Evidence evidence);
 bool Explains(const Rule& rule, FieldId field, const Rows& older, const Rows& newer,
               std::size_t row);
 bool Alters(const Rule& rule, FieldId field, const Rows& older, std::size_t row);
-
-/// Counts the parameters that single edits suggest.
-template <typename T>
-class Ballot {
- public:
-  void Add(const T& choice) { ++votes_[choice]; }
-
-  /// Up to `most` of those with at least `fewest` votes, the most voted for first.
-  std::vector<T> Leaders(std::size_t most = 3, std::size_t fewest = kFewestRows) const {
-    std::vector<std::pair<std::size_t, const T*>> ranked;
-    for (const auto& [choice, votes] : votes_) {
-      if (votes >= fewest) ranked.emplace_back(votes, &choice);
-    }
-    std::ranges::stable_sort(ranked, [](auto& a, auto& b) { return a.first > b.first; });
-    std::vector<T> leaders;
-    for (std::size_t i = 0; i < std::min(most, ranked.size()); ++i)
-      leaders.push_back(*ranked[i].second);
-    return leaders;
-  }
-
-  const std::map<T, std::size_t>& votes() const { return votes_; }
-
- private:
-  std::map<T, std::size_t> votes_;
-};
 
 /// A value inside a sentence: cut if it is long, and quoted unless it is a plain word or number.
 std::string Quoted(const std::string& text);

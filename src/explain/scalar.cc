@@ -160,9 +160,7 @@ long double Scalar::Rank() const {
   return part < 0 ? size / power : size * power;
 }
 
-std::int64_t Scalar::Day() const {
-  return whole / kSecondsPerDay - (whole % kSecondsPerDay < 0 ? 1 : 0);
-}
+std::int64_t Scalar::Day() const { return FloorDivide(whole, kSecondsPerDay); }
 
 Scalar ScalarOf(const Value& value) {
   if (value.missing()) return {};

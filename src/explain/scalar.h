@@ -34,6 +34,10 @@ struct Scalar {
   std::int64_t Day() const;
 };
 
+constexpr std::int64_t FloorDivide(std::int64_t value, std::int64_t step) {
+  return value / step - (value % step < 0 ? 1 : 0);
+}
+
 Scalar ScalarOf(const Value& value);
 
 /// The rank of a number or a time. That of a wide number is the nearest that there is.

@@ -4,10 +4,6 @@
 namespace pipewhy::explain {
 namespace {
 
-std::size_t Characters(const std::string& text) {
-  return std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
-}
-
 std::size_t Bytes(const std::string& text) { return text.size(); }
 
 bool IsCut(const Edit& edit) {

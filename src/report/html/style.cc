@@ -90,7 +90,7 @@ i.none{visibility:hidden}
 
 .cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(31rem,100%),1fr));gap:.8rem;
   align-items:start}
-figure{margin:0;padding:.6rem .9rem}
+figure{margin:0;padding:.6rem .9rem;overflow-x:auto}
 figcaption{margin-bottom:.2rem;font-weight:600;white-space:pre-wrap}
 .chart:nth-child(n+7){content-visibility:auto;contain-intrinsic-size:auto 20rem}
 .chart table{width:100%;font-size:.85rem}
