@@ -1,6 +1,8 @@
 #include "cli/completion.h"
 
 #include <algorithm>
+#include <optional>
+#include <set>
 
 #include "base/text.h"
 #include "base/unicode.h"
@@ -138,8 +140,8 @@ std::string AnswerShell(const Words& request) {
   std::string answer = std::string(Name(completion.paths)) + '\n';
   std::set<std::string> seen;
   for (const auto& [word, description] : completion.candidates) {
-    if (seen.insert(word).second)
-      answer += word + (description.empty() ? "" : "\t") + description + '\n';
+    if (!seen.insert(word).second) continue;
+    answer.append(word).append(description.empty() ? "" : "\t").append(description) += '\n';
   }
   return answer;
 }

@@ -11,7 +11,7 @@ CommandSyntax DiffSyntax() {
   const std::vector offers{kConfiguredSources, kSnapshots, kFiles};
   const FlagGroup rows{
       "What is shown",
-      {LimitFlag("How many rows of each kind to show (default: 5; in HTML, what fits a page; in "
+      {LimitFlag("How many rows of each kind to show (default: 5; in HTML, up to 200; in "
                  "CSV, all)"),
        NoFindingsFlag(),
        RowsToFlag("Write all differing rows, exactly, as .csv, .jsonl or .parquet")}};

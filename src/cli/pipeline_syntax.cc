@@ -27,7 +27,7 @@ CommandSyntax CheckSyntax() {
         "Let this pass in every source: append, new_columns, or both with a comma",
         AddAllowances},
        ProfileFlag(),
-       LimitFlag("How many rows of each kind to show (default: 5; in HTML, what fits a page)"),
+       LimitFlag("How many rows of each kind to show (default: 5; in HTML, up to 200)"),
        NoFindingsFlag()}};
   return {.name = "check",
           .summary = "Fail if the configured sources differ from a baseline",

@@ -60,7 +60,8 @@ void ReadLimits(const Settings& source, const char* table, bool of_worker, Sourc
   if (json == nullptr) return;
   Strings names;
   for (const auto& name : Names<Limit>()) {
-    if (BoundsWorker(*FromName<Limit>(name)) == of_worker) {
+    const auto limit = FromName<Limit>(name);
+    if (limit && BoundsWorker(*limit) == of_worker) {
       names.push_back(name);
     } else if (json->contains(name)) {
       throw source.Invalid(table, "cannot hold " + name,
