@@ -83,6 +83,8 @@ def test_a_key_is_suggested_or_found(pw):
     assert (reply.json["key"], reply.counts) == (["my no"], (0, 0, 40_001))
     reply = pw.compare("a\n1\n1\n", "a\n1\n2\n", "-k", "auto")
     assert (reply.json["key"], reply.counts) == ([], (1, 1, 0))
+    assert "No column is unique" in reply.json["notes"][0]
+    assert pw.diff("old.csv", "old.csv", "-k", "auto").json["notes"] == []
 
 
 def test_columns_can_be_chosen_or_ignored(pw):

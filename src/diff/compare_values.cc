@@ -43,9 +43,9 @@ class ValueComparer {
                   options_.keep_rows || may_be_renamed ? UINT64_MAX : options_.samples);
     Report(*rows);
     if (may_be_renamed) FindRenames(DigestsOfMatchedRows(*rows), result_.schema);
-    if (options_.suggest_key && alignment_.key.empty() && !criteria_.auto_key &&
-        matching_.unpaired_count.older > 0 && matching_.unpaired_count.newer > 0) {
-      result_.suggested_key = FindKey(operands_, alignment_, options_);
+    if (alignment_.key.empty() && matching_.unpaired_count.older > 0 &&
+        matching_.unpaired_count.newer > 0) {
+      AdviseOnKey();
     }
     if (options_.background_rows > 0) rows->KeepBackground(std::move(matching_.repeats));
     return rows;
@@ -74,15 +74,21 @@ class ValueComparer {
 
   void ChooseKey() {
     const auto key = FindKey(operands_, alignment_, options_);
-    if (!key) {
-      result_.notes.emplace_back(
-          "No column is unique on both sides, so rows are not paired. --key takes several: --key "
-          "a,b");
-      return;
-    }
+    if (!key) return;
     criteria_.key = {*key};
     result_.key_origin = KeyOrigin::kAuto;
     AlignColumns();
+  }
+
+  /// For rows that a key might have paired.
+  void AdviseOnKey() {
+    if (criteria_.auto_key) {
+      result_.notes.emplace_back(
+          "No column is unique on both sides, so rows are not paired. --key takes several: --key "
+          "a,b");
+    } else if (options_.suggest_key) {
+      result_.suggested_key = FindKey(operands_, alignment_, options_);
+    }
   }
 
   RowJoin NewJoin() const {
