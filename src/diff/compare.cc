@@ -66,6 +66,7 @@ SideSummary Summarize(const Operand& operand) {
   SideSummary summary{.name = operand.name};
   if (const auto& snapshot = operand.snapshot) {
     summary.snapshot = snapshot->id;
+    summary.captured_at = snapshot->captured_at;
     summary.retention = snapshot->retention;
     if (snapshot->complete()) summary.reading = snapshot->description.reading;
   }

@@ -52,12 +52,14 @@ constexpr Change UnpairedChange(int side) { return side == 0 ? Change::kRemoved 
 struct SideSummary {
   std::string name;
   std::optional<std::string> snapshot;
+  std::optional<std::string> captured_at;
   std::optional<Retention> retention;
   std::optional<Reading> reading;
 
   static void Fields(auto& self, auto&& visit) {
     visit("name", self.name);
     visit("snapshot", self.snapshot);
+    visit("captured_at", self.captured_at);
     visit("retention", self.retention);
     visit("read_as", self.reading);
   }
@@ -145,6 +147,7 @@ struct SampleRow {
   std::vector<std::string> changed_columns;
   Sides<Cells> cells;  // All of an added or removed row; the differing ones of a changed row.
   Cells unchanged;     // The other cells of a changed row, if the result is illustrated.
+  Cells tolerated;     // The old values of those among them that differ within a tolerance.
 };
 
 /// What sorts a column's cells into bins.

@@ -112,6 +112,7 @@ struct SourceCheck {
   CheckStatus status = CheckStatus::kUnknown;
   std::vector<Allowance> allowed;
   DiffResult diff;
+  std::string objection;  // Why it failed although something is allowed. It may be empty.
 };
 
 /// The result of `check`.
