@@ -40,6 +40,10 @@ set(pyarrow_dir ${site}/pyarrow)
 pipewhy_ship_license(arrow ${site}/${metadata}/licenses/*)
 file(MAKE_DIRECTORY ${PIPEWHY_RUNTIME_DIR})
 
+# Through a link, so that ccache sees one path, though pip makes a new environment for each build.
+set(headers ${PROJECT_BINARY_DIR}/arrow-include)
+file(CREATE_LINK ${pyarrow_dir}/include ${headers} SYMBOLIC)
+
 foreach(name arrow parquet)
   file(GLOB original ${pyarrow_dir}/lib${name}.so.[0-9][0-9][0-9][0-9])
   if(NOT original)
@@ -64,6 +68,6 @@ foreach(name arrow parquet)
   endif()
   add_library(pipewhy::${name} SHARED IMPORTED)
   set_target_properties(pipewhy::${name} PROPERTIES
-    IMPORTED_LOCATION ${copy} INTERFACE_INCLUDE_DIRECTORIES ${pyarrow_dir}/include)
+    IMPORTED_LOCATION ${copy} INTERFACE_INCLUDE_DIRECTORIES ${headers})
   list(APPEND PIPEWHY_PRIVATE_LIBRARIES ${copy})
 endforeach()

@@ -29,6 +29,9 @@ target_include_directories(pipewhy PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR
 target_compile_features(pipewhy INTERFACE cxx_std_20)
 target_link_options(pipewhy PRIVATE LINKER:-Bsymbolic-functions)
 set_target_properties(pipewhy PROPERTIES BUILD_RPATH ${PIPEWHY_RUNTIME_DIR})  # For the CUDA module.
+# A minor release may add members to the public structs.
+set_target_properties(pipewhy PROPERTIES
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 add_executable(pipewhy_worker engine/worker_main.cc)
 set_target_properties(pipewhy_worker PROPERTIES OUTPUT_NAME pipewhy-worker)
