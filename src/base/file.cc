@@ -59,6 +59,12 @@ std::optional<FileIdentity> IdentityOf(const std::string& path) {
   throw SystemError("examine", path);
 }
 
+std::string ParentOf(const std::string& path) {
+  const std::size_t slash = path.rfind('/');
+  if (slash == std::string::npos) return ".";
+  return slash == 0 ? "/" : path.substr(0, slash);
+}
+
 File& File::operator=(File&& other) noexcept {
   std::swap(descriptor_, other.descriptor_);
   std::swap(name_, other.name_);

@@ -33,6 +33,9 @@ struct FileIdentity {
 /// The identity of what `path` names now, following links; nothing if it names nothing.
 std::optional<FileIdentity> IdentityOf(const std::string& path);
 
+/// "." for a path with no folder in it. That and "/" are their own parents.
+std::string ParentOf(const std::string& path);
+
 /// An open descriptor. Every failure throws an Error that names the file.
 class File {
  public:

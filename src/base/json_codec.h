@@ -56,7 +56,8 @@ Json Encode(const T& value) {
 }
 
 /// A member that `json` lacks keeps its default, so a later release may add members.
-/// Throws an Error or a Json::exception if `json` has another shape.
+/// Throws STORE_TOO_NEW for a name that an enum lacks, since it may add those too. Throws another
+/// Error or a Json::exception if `json` has another shape.
 template <typename T>
 T Decode(const Json& json) {
   T value{};
@@ -66,7 +67,9 @@ T Decode(const Json& json) {
     json.get_to(value);
   } else if constexpr (NamedEnum<T>) {
     const auto named = FromName<T>(json.get<std::string>());
-    if (!named) throw Error(Reason::kMalformedInput, "unknown name " + Dump(json));
+    if (!named)
+      throw Error(Reason::kStoreTooNew,
+                  Dump(json) + " is known only to a newer release of PipeWhy");
     value = *named;
   } else if constexpr (kIsA<T, std::optional>) {
     if (!json.is_null()) value = Decode<typename T::value_type>(json);

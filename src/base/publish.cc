@@ -13,40 +13,30 @@
 #include "base/error.h"
 
 namespace pipewhy {
-namespace {
 
-std::string FolderOf(const std::string& path) {
-  const auto parent = std::filesystem::path(path).parent_path();
-  return parent.empty() ? "." : parent.string();
+bool RenameFile(const std::string& from, const std::string& to, IfExists if_exists) {
+  const unsigned flags = if_exists == IfExists::kKeep ? RENAME_NOREPLACE : 0;
+  if (renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), flags) == 0) return true;
+  if (errno == EINVAL && flags != 0 && link(from.c_str(), to.c_str()) == 0) {  // NFS, for one.
+    unlink(from.c_str());
+    return true;
+  }
+  if (errno == EEXIST && flags != 0) return false;
+  throw SystemError("create", to);
 }
-
-/// Returns false if `to` exists.
-bool RenameWithoutReplacing(const std::string& from, const std::string& to) {
-  int status = renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE);
-  if (status != 0 && errno == EINVAL) status = link(from.c_str(), to.c_str());  // NFS, for one.
-  if (status != 0 && errno != EEXIST) throw SystemError("create", to);
-  unlink(from.c_str());
-  return status == 0;
-}
-
-}  // namespace
 
 bool Publish(const std::string& temporary, const std::string& destination, IfExists if_exists) {
   File::OpenToRead(temporary).Sync();
-  bool published = true;
-  if (if_exists == IfExists::kKeep) {
-    published = RenameWithoutReplacing(temporary, destination);
-  } else if (rename(temporary.c_str(), destination.c_str()) != 0) {
-    throw SystemError("create", destination);
-  }
+  const bool published = RenameFile(temporary, destination, if_exists);
+  if (!published) unlink(temporary.c_str());
   // Also when the file was there: whoever put it there may not have synced the folder yet.
-  File::OpenToRead(FolderOf(destination)).Sync();
+  File::OpenToRead(ParentOf(destination)).Sync();
   return published;
 }
 
 void MakeFolders(const std::string& path) {
   if (IdentityOf(path)) return;
-  const std::string parent = FolderOf(path);
+  const std::string parent = ParentOf(path);
   MakeFolders(parent);
   if (mkdir(path.c_str(), 0700) != 0 && errno != EEXIST) throw SystemError("create", path);
   File::OpenToRead(parent).Sync();
@@ -76,7 +66,7 @@ OutputFile::OutputFile(const std::string& path) : path_(path) {
     path_ = std::filesystem::canonical(path).string();  // Through a link, not over it.
     mode = static_cast<unsigned>(std::filesystem::status(path_).permissions());
   }
-  pending_.emplace(FolderOf(path_), mode);
+  pending_.emplace(ParentOf(path_), mode);
 }
 
 void OutputFile::Commit() const {

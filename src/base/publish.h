@@ -10,6 +10,9 @@ namespace pipewhy {
 
 enum class IfExists : std::uint8_t { kReplace, kKeep };
 
+/// Returns false, and changes nothing, if `to` exists and is to be kept.
+bool RenameFile(const std::string& from, const std::string& to, IfExists if_exists);
+
 /// Gives a finished file its final name, durably: syncs it, renames it, and syncs the folder.
 /// Returns false if `destination` exists and is kept. Either way `temporary` is gone afterwards.
 bool Publish(const std::string& temporary, const std::string& destination, IfExists if_exists);

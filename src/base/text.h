@@ -10,6 +10,22 @@ namespace pipewhy {
 
 inline bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 
+/// Takes `wanted` from the front of `text`, if it is there.
+inline bool Take(std::string_view& text, char wanted) {
+  if (!text.starts_with(wanted)) return false;
+  text.remove_prefix(1);
+  return true;
+}
+
+/// Takes the digits that `text` starts with, if any.
+inline std::string_view TakeDigits(std::string_view& text) {
+  std::size_t count = 0;
+  while (count < text.size() && IsDigit(text[count])) ++count;
+  const std::string_view digits = text.substr(0, count);
+  text.remove_prefix(count);
+  return digits;
+}
+
 std::string Hex(std::string_view bytes);
 /// Whether `text` holds lowercase hexadecimal digits only.
 bool IsHex(std::string_view text);

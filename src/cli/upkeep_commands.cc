@@ -4,7 +4,7 @@
 #include "engine/export.h"
 #include "engine/history.h"
 #include "engine/protect.h"
-#include "store/export.h"
+#include "engine/stored_table.h"
 #include "store/upkeep.h"
 
 namespace pipewhy {

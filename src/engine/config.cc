@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/lists.h"
+#include "base/settings.h"
 #include "base/text.h"
 #include "diff/tolerance.h"
 #include "engine/config_spec.h"

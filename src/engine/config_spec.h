@@ -6,6 +6,7 @@
 #include <string>
 
 #include "base/json.h"
+#include "base/settings.h"
 #include "model/source_spec.h"
 
 namespace pipewhy {

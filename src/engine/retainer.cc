@@ -38,8 +38,7 @@ Retainer::Retainer(const RetainOptions& options, const HashPlan& plan)
       sketch_bytes_(options.sketch_bytes.value_or(kDefaultSketchBytes)) {
   CheckSketchBytes(sketch_bytes_);
   if (options.retention >= Retention::kRecord) {
-    segments_ = std::make_unique<SegmentWriter>(folder_, !plan.key.empty(),
-                                                options.retention == Retention::kValue);
+    segments_ = std::make_unique<SegmentWriter>(folder_, plan, options.retention);
   } else if (sketch_bytes_ > 0) {
     sketches_ = std::make_unique<ThreadSketches>(sketch_bytes_);
   }

@@ -15,7 +15,6 @@
 #include "engine/tables.h"
 #include "fingerprint/backend.h"
 #include "model/temporal.h"
-#include "store/export.h"
 #include "store/refs.h"
 
 namespace pipewhy {
@@ -65,7 +64,8 @@ Snapshot Capture(const Workspace& workspace, const SourceConfig& source, const G
     for (const auto& note : notes) snapshot.description.reading.Note(note);
   } catch (...) {
     const Error error = CurrentError();
-    if (!error.LeavesUnknown()) throw Error(error);
+    // One Hub that is down must not cost the other sources their capture.
+    if (!error.LeavesUnknown() && error.reason() != Reason::kPreparationFailed) throw Error(error);
     snapshot.failure = error.problem();
   }
   return snapshot;
@@ -79,7 +79,8 @@ SourceConfig SourceOf(const Config& config, const GivenSource& given) {
                             : SourceConfig{.name = given.name,
                                            .source_id = given.name,
                                            .criteria = {.profile = config.profile},
-                                           .retention = config.retention};
+                                           .retention = config.retention,
+                                           .sketch_bytes = config.sketch_bytes};
   SourceSpec spec = given.spec.value_or(SourceSpec{.path = given.name});
   AddMissing(spec.masked, source.spec.masked);
   source.spec = std::move(spec);
@@ -141,8 +142,13 @@ ScanResult Scan(const Workspace& workspace, const ScanRequest& request) {
   std::vector<SourceConfig> sources;
   if (!request.targets.empty() || request.given.empty())
     sources = SelectSources(workspace, request.targets, request.read_options);
-  for (const GivenSource& given : request.given)
+  for (const GivenSource& given : request.given) {
+    if (std::ranges::count(sources, given.name, &SourceConfig::name) > 0) {
+      throw Error(Reason::kInvalidArgument,
+                  fmt::format("two sources of one scan are named '{}'", given.name));
+    }
     sources.push_back(SourceOf(workspace.config, given));
+  }
   const bool pinned =
       std::ranges::count(request.read_options, "source_version", &ReadOption::name) > 0;
   if ((pinned || request.name) && sources.size() > 1) {
@@ -168,6 +174,8 @@ ScanResult Scan(const Workspace& workspace, const ScanRequest& request) {
     if (request.sketch_bytes) source.sketch_bytes = request.sketch_bytes;
     result.snapshots.push_back(Capture(workspace, source, given, staging));
   }
+  if (std::ranges::all_of(result.snapshots, &Snapshot::unprepared))
+    throw Error(result.snapshots.front().failure.value_or(Problem()));
   result.number = workspace.store.Commit(staging, result.snapshots, request.tag);
   return result;
 }

@@ -39,6 +39,7 @@ struct ScanRequest {
 };
 
 /// Captures each target and commits them together. One that cannot be read is saved as unavailable.
+/// So is one that cannot be prepared, but if none can, it throws PREPARATION_FAILED.
 ScanResult Scan(const Workspace& workspace, const ScanRequest& request);
 
 /// The fingerprint that a scan would record, which this does not save. `name` is an operand as in a

@@ -114,10 +114,37 @@ Operand ManifestOperand(Snapshot snapshot, const std::string& name) {
 
 }  // namespace
 
+bool IsExport(const std::string& path) {
+  try {
+    if (!IdentityOf(path).value_or(FileIdentity()).regular) return false;
+    const SourceSpec spec;
+    Input input(std::make_shared<VerifiedFile>(path, FileChecks()), path, spec);
+    return LooksLikeExport(input);
+  } catch (const Error& error) {
+    if (!error.LeavesUnknown()) throw;
+    return false;  // Reading it as a source will say what is wrong.
+  }
+}
+
 Operand ExportedOperand(const std::string& path) {
-  auto [snapshot, sketch] = ParseExport(ReadWholeFile(path), path);
-  Operand operand = ManifestOperand(std::move(snapshot), path);
-  if (!sketch.empty()) operand.read_sketch = [bytes = std::move(sketch)] { return bytes; };
+  return ExportedOperand(
+      Dataset::Resolve({.path = path, .kind = kExportKind}, path == "-" ? "stdin" : path));
+}
+
+Operand ExportedOperand(const Dataset& dataset) {
+  std::string bytes;
+  try {
+    if (dataset.listing.parts.size() > 1) {
+      throw Error(Reason::kUnsupportedSource,
+                  "an exported snapshot cannot be one of several parts");
+    }
+    bytes = dataset.OpenPart(dataset.listing.parts[0], false, nullptr)->bytes().Read(SIZE_MAX);
+  } catch (const Error& error) {
+    throw error.At(dataset.name);
+  }
+  auto [snapshot, sketch] = ParseExport(bytes, dataset.name);
+  Operand operand = ManifestOperand(std::move(snapshot), dataset.name);
+  if (!sketch.empty()) operand.read_sketch = [kept = std::move(sketch)] { return kept; };
   return operand;
 }
 

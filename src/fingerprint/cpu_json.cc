@@ -1,16 +1,11 @@
 #include <algorithm>
 
+#include "base/text.h"
 #include "fingerprint/cpu_scalars.h"
 #include "model/cell.h"
 
 namespace pipewhy {
 namespace {
-
-bool Skip(std::string_view& json, char wanted) {
-  if (!json.starts_with(wanted)) return false;
-  json.remove_prefix(1);
-  return true;
-}
 
 /// Returns false at an escape that is not of one letter.
 bool Unescape(std::string_view text, std::string& out) {
@@ -33,7 +28,7 @@ bool Unescape(std::string_view text, std::string& out) {
 CellHash JsonHasher::Any(std::string_view json) {
   failed_ = false;
   std::string_view rest = json;
-  const CellHash hash = Take(rest, 0);
+  const CellHash hash = TakeValue(rest, 0);
   return !failed_ && rest.empty() ? hash : HashValue(JsonCellValue(json), profile_, hash_.seed);
 }
 
@@ -43,11 +38,11 @@ CellHash JsonHasher::Fail(std::string_view& json) {
   return 0;
 }
 
-CellHash JsonHasher::Take(std::string_view& json, int depth) {
+CellHash JsonHasher::TakeValue(std::string_view& json, int depth) {
   if (json.empty() || depth > kMaxTypeDepth) return Fail(json);
   if (json[0] == '"') return TakeString(json);
-  if (Skip(json, '[')) return TakeList(json, depth + 1);
-  return Skip(json, '{') ? TakeObject(json, depth + 1) : TakeLiteral(json);
+  if (Take(json, '[')) return TakeList(json, depth + 1);
+  return Take(json, '{') ? TakeObject(json, depth + 1) : TakeLiteral(json);
 }
 
 CellHash JsonHasher::TakeString(std::string_view& json) {
@@ -81,24 +76,24 @@ CellHash JsonHasher::TakeLiteral(std::string_view& json) {
 
 CellHash JsonHasher::TakeList(std::string_view& json, int depth) {
   const std::size_t first = items_.size();
-  for (bool more = !json.starts_with(']'); more; more = Skip(json, ',')) {
-    const CellHash item = Take(json, depth);
+  for (bool more = !json.starts_with(']'); more; more = Take(json, ',')) {
+    const CellHash item = TakeValue(json, depth);
     items_.push_back(item);
   }
   const CellHash hash =
       hash_.Bytes(Tag::kList, items_.data() + first, (items_.size() - first) * sizeof(CellHash));
   items_.resize(first);
-  return Skip(json, ']') ? hash : Fail(json);
+  return Take(json, ']') ? hash : Fail(json);
 }
 
 CellHash JsonHasher::TakeObject(std::string_view& json, int depth) {
   Hash128 sum = 0;
-  for (bool more = !json.starts_with('}'); more; more = Skip(json, ',')) {
+  for (bool more = !json.starts_with('}'); more; more = Take(json, ',')) {
     const CellHash key = TakeString(json);
-    if (!Skip(json, ':')) return Fail(json);
-    sum += Take(json, depth) * EntryWeight(key);
+    if (!Take(json, ':')) return Fail(json);
+    sum += TakeValue(json, depth) * EntryWeight(key);
   }
-  return Skip(json, '}') ? hash_.Bytes(Tag::kMap, &sum, sizeof sum) : Fail(json);
+  return Take(json, '}') ? hash_.Bytes(Tag::kMap, &sum, sizeof sum) : Fail(json);
 }
 
 }  // namespace pipewhy

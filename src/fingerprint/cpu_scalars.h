@@ -74,7 +74,7 @@ class JsonHasher {
  private:
   CellHash Any(std::string_view json);
   /// Each takes its value from the front of `json`.
-  CellHash Take(std::string_view& json, int depth);
+  CellHash TakeValue(std::string_view& json, int depth);
   CellHash TakeString(std::string_view& json);
   CellHash TakeLiteral(std::string_view& json);
   CellHash TakeList(std::string_view& json, int depth);

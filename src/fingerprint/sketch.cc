@@ -106,7 +106,12 @@ Sketch Sketch::Parse(std::string_view bytes) {
     return std::exchange(bytes, bytes.substr(count)).substr(0, count);
   };
   const std::string_view start = take(sizeof(Header));
-  Sketch sketch(ValuesOf<Header>(start)[0].width / kLeastWidth * kLeastBytes);
+  const Header header = ValuesOf<Header>(start)[0];
+  if (header.magic == Header().magic && header.version > Header().version) {
+    throw Error(Reason::kStoreTooNew, "a sketch was written by a newer release of PipeWhy",
+                "Upgrade PipeWhy to read it.");
+  }
+  Sketch sketch(header.width / kLeastWidth * kLeastBytes);
   const Header expected{.width = static_cast<std::uint32_t>(sketch.width())};
   require(start == BytesOf(&expected));
   const std::string_view bitmap = take(BitmapBytes(sketch.cells_.size()));

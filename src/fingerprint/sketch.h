@@ -50,7 +50,7 @@ class Sketch {
   std::uint64_t capacity() const;
 
   std::string Serialize() const;
-  /// Throws MALFORMED_INPUT.
+  /// Throws MALFORMED_INPUT or STORE_TOO_NEW.
   static Sketch Parse(std::string_view bytes);
 
  private:

@@ -9,10 +9,7 @@
 
 namespace pipewhy {
 
-/// The version of the word layout in docs/fingerprint.md. It is apart from the hash's.
-inline constexpr int kWordsVersion = 1;
-
-/// Records as canonical values packed into 64-bit words.
+/// Records as canonical values packed into 64-bit words: see docs/fingerprint.md.
 struct EncodedRecords {
   std::vector<std::uint64_t> words;
   std::vector<std::uint64_t> offsets;  // Where each record starts.

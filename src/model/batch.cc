@@ -10,6 +10,7 @@
 #include <arrow/util/byte_size.h>
 
 #include "base/error.h"
+#include "model/ipc_options.h"
 
 namespace pipewhy {
 
@@ -69,8 +70,7 @@ std::size_t BytesIn(const arrow::RecordBatch& batch) {
 }
 
 std::string Serialize(const arrow::RecordBatch& batch) {
-  auto options = arrow::ipc::IpcWriteOptions::Defaults();
-  options.max_recursion_depth = kMaxTypeDepth;
+  const auto options = IpcOptions<arrow::ipc::IpcWriteOptions>();
   const auto sink = Unwrap(arrow::io::BufferOutputStream::Create());
   const auto writer = Unwrap(arrow::ipc::MakeStreamWriter(sink, batch.schema(), options));
   Check(writer->WriteRecordBatch(batch));
@@ -79,9 +79,7 @@ std::string Serialize(const arrow::RecordBatch& batch) {
 }
 
 Batch Deserialize(std::string stream) {
-  auto options = arrow::ipc::IpcReadOptions::Defaults();
-  options.use_threads = false;
-  options.max_recursion_depth = kMaxTypeDepth;
+  const auto options = IpcOptions<arrow::ipc::IpcReadOptions>();
   arrow::io::BufferReader input(arrow::Buffer::FromString(std::move(stream)));
   return Unwrap(Unwrap(arrow::ipc::RecordBatchStreamReader::Open(&input, options))->Next());
 }

@@ -52,7 +52,7 @@ Value StringValue(Encoding encoding, std::string_view text) {
   return Value::Of(Kind::kText, text);
 }
 
-Value IntervalValue(const arrow::Array& array, std::int64_t row) {
+Value IntervalValue(Encoding encoding, const arrow::Array& array, std::int64_t row) {
   if (array.type_id() == Type::INTERVAL_MONTHS) {
     return {.kind = Kind::kInterval, .months = Raw<std::int32_t>(array, row)};
   }
@@ -61,7 +61,12 @@ Value IntervalValue(const arrow::Array& array, std::int64_t row) {
     return {.kind = Kind::kInterval, .whole = days, .nanos = std::int64_t{millis} * 1'000'000};
   }
   const auto [months, days, nanos] = Raw<arrow::MonthDayNanoIntervalType::c_type>(array, row);
-  return {.kind = Kind::kInterval, .months = months, .whole = days, .nanos = nanos};
+  const auto widened = [&](std::int32_t count) -> std::int64_t {
+    return encoding == Encoding::kUnsigned ? std::int64_t{static_cast<std::uint32_t>(count)}
+                                           : count;
+  };
+  return {
+      .kind = Kind::kInterval, .months = widened(months), .whole = widened(days), .nanos = nanos};
 }
 
 Value ScalarValue(Encoding encoding, const arrow::Array& array, std::int64_t row) {
@@ -115,7 +120,7 @@ Value ScalarValue(Encoding encoding, const arrow::Array& array, std::int64_t row
     case Type::INTERVAL_MONTHS:
     case Type::INTERVAL_DAY_TIME:
     case Type::INTERVAL_MONTH_DAY_NANO:
-      return IntervalValue(array, row);
+      return IntervalValue(encoding, array, row);
     default:
       throw Error(Reason::kUnsupportedType, "unsupported type " + array.type()->ToString());
   }
@@ -160,8 +165,10 @@ Value CellReader::Nested(std::int64_t row) const {
   Value value{.kind = id == Type::LIST ? Kind::kList : Kind::kMap};
   if (id == Type::STRUCT) {
     for (int i = 0; i < array_->num_fields(); ++i) {
+      Value member = children_[i][unsliced];
+      if (member.kind == Kind::kAbsent) continue;
       value.items.push_back(Value::Of(Kind::kText, array_->type()->field(i)->name()));
-      value.items.push_back(children_[i][unsliced]);
+      value.items.push_back(std::move(member));
     }
     return value;
   }

@@ -7,9 +7,9 @@
 #include <set>
 
 #include "base/json_codec.h"
+#include "base/settings.h"
 #include "base/sha256.h"
 #include "base/text.h"
-#include "model/parse_descriptor.h"
 
 namespace pipewhy {
 namespace {
@@ -189,8 +189,8 @@ DeclaredSchema DeclaredSchema::FromDescriptor(const Json& descriptor, const std:
   return schema;
 }
 
-DeclaredSchema ParseDescriptor(const std::string& text) {
-  return DeclaredSchema::FromDescriptor(Json::parse(text, nullptr, false));
+DeclaredSchema DeclaredSchema::Parse(const std::string& descriptor) {
+  return FromDescriptor(Json::parse(descriptor, nullptr, false));
 }
 
 std::string DeclaredSchema::Descriptor() const {

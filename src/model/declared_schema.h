@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/enum_names.h"
 #include "base/json.h"
 
 namespace pipewhy {
@@ -73,6 +74,8 @@ struct DeclaredSchema {
   /// Validates a versioned description, found at `path` in the configuration.
   static DeclaredSchema FromDescriptor(const Json& descriptor, const std::string& path = "schema");
 
+  /// The same, from JSON text.
+  static DeclaredSchema Parse(const std::string& descriptor);
   /// The complete description, as compact JSON with sorted keys.
   std::string Descriptor() const;
   /// The SHA-256 of the descriptor.

@@ -14,7 +14,7 @@ namespace pipewhy {
 
 constexpr auto Spellings(Encoding /*unused*/) {
   return std::to_array<std::string_view>(
-      {"arrow", "json", "decimal", "timestamp", "optional", "masked"});
+      {"arrow", "json", "decimal", "timestamp", "optional", "masked", "unsigned"});
 }
 
 namespace {
@@ -54,6 +54,13 @@ Encoding EncodingOf(const arrow::Field& field) {
   return FromName<Encoding>(Mark(field, kEncodingKey)).value_or(Encoding::kArrow);
 }
 
+bool HasKnownEncodings(const arrow::Field& field) {
+  const std::string encoding = Mark(field, kEncodingKey);
+  return (encoding.empty() || FromName<Encoding>(encoding)) &&
+         std::ranges::all_of(field.type()->fields(),
+                             [](const FieldPtr& member) { return HasKnownEncodings(*member); });
+}
+
 FieldPtr EncodedField(const std::string& name, Encoding encoding, const std::string& type_name) {
   return Marked(arrow::field(name, arrow::utf8()), encoding, type_name);
 }
@@ -61,6 +68,11 @@ FieldPtr EncodedField(const std::string& name, Encoding encoding, const std::str
 FieldPtr JsonField(const std::string& name) { return EncodedField(name, Encoding::kJson, "json"); }
 
 FieldPtr UuidField(const std::string& name) { return EncodedField(name, Encoding::kArrow, "uuid"); }
+
+FieldPtr UnsignedIntervalField(const std::string& name) {
+  return Marked(arrow::field(name, arrow::month_day_nano_interval()), Encoding::kUnsigned,
+                "interval");
+}
 
 FieldPtr OptionalField(const FieldPtr& field) {
   return Marked(arrow::field(field->name(), arrow::struct_({field->WithName("value")})),

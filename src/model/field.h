@@ -17,14 +17,18 @@ enum class Encoding : std::uint8_t {
   kTimestamp,  // Each string is an ISO 8601 timestamp of any range.
   kOptional,   // A struct around one field. A null struct is an absent key.
   kMasked,     // Each string stands for a value by its hashes: see fingerprint/mask.h.
+  kUnsigned,   // An interval whose months and days have no sign, as in Avro and Parquet.
 };
 
 Encoding EncodingOf(const arrow::Field& field);
+/// False if the field, or one within it, has an encoding that a newer release has added.
+bool HasKnownEncodings(const arrow::Field& field);
 
 /// A string field that holds values in `encoding`, and whose type users know as `type_name`.
 FieldPtr EncodedField(const std::string& name, Encoding encoding, const std::string& type_name);
 FieldPtr JsonField(const std::string& name);
 FieldPtr UuidField(const std::string& name);
+FieldPtr UnsignedIntervalField(const std::string& name);
 FieldPtr OptionalField(const FieldPtr& field);
 
 /// The type as users see it. Two fields have one type name if they differ in storage alone.

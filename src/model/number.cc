@@ -7,20 +7,6 @@
 namespace pipewhy {
 namespace {
 
-bool Take(std::string_view& text, char wanted) {
-  if (!text.starts_with(wanted)) return false;
-  text.remove_prefix(1);
-  return true;
-}
-
-std::string_view TakeDigits(std::string_view& text) {
-  std::size_t count = 0;
-  while (count < text.size() && IsDigit(text[count])) ++count;
-  const std::string_view digits = text.substr(0, count);
-  text.remove_prefix(count);
-  return digits;
-}
-
 void DropLeadingZeros(std::string_view& digits) {
   while (digits.starts_with('0')) digits.remove_prefix(1);
 }

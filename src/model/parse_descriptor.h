@@ -7,6 +7,8 @@
 namespace pipewhy {
 
 /// DeclaredSchema::FromDescriptor, for a caller that has the descriptor as text.
-DeclaredSchema ParseDescriptor(const std::string& text);
+inline DeclaredSchema ParseDescriptor(const std::string& text) {
+  return DeclaredSchema::Parse(text);
+}
 
 }  // namespace pipewhy

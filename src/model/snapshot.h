@@ -66,6 +66,7 @@ struct Snapshot {
   Retained retained;
 
   bool complete() const { return !failure; }
+  bool unprepared() const { return failure && failure->reason == Reason::kPreparationFailed; }
   std::string_view status() const { return complete() ? "COMPLETE" : "UNAVAILABLE"; }
   std::string short_id() const { return id.substr(0, 12); }
 
@@ -88,6 +89,9 @@ struct Snapshot {
     visit("retained", self.retained);
   }
 };
+
+/// What a file that `export` wrote starts with.
+inline constexpr std::string_view kExportMagic = "PWEXPORT";
 
 /// Snapshot IDs by source name.
 using SnapshotIds = std::map<std::string, std::string>;

@@ -23,11 +23,7 @@ class Scanner {
   bool failed() const { return failed_; }
   bool AtDigit() const { return !done() && IsDigit(rest_[0]); }
 
-  bool Take(char wanted) {
-    if (!rest_.starts_with(wanted)) return false;
-    rest_.remove_prefix(1);
-    return true;
-  }
+  bool Take(char wanted) { return pipewhy::Take(rest_, wanted); }
 
   void Require(bool condition) { failed_ |= !condition; }
 

@@ -32,7 +32,7 @@ struct Value {
   };
 
   Kind kind = Kind::kAbsent;
-  std::int32_t months = 0;
+  std::int64_t months = 0;
   std::int64_t whole = 0;
   std::int64_t nanos = 0;
   double real = 0;

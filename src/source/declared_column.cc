@@ -9,6 +9,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "model/field.h"
 #include "model/number.h"

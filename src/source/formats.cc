@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "model/snapshot.h"
 #include "source/avro/reader.h"
 #include "source/csv/reader.h"
 #include "source/hub/enron.h"
@@ -35,6 +36,11 @@ const std::vector<Format>& Formats() {
   return kFormats;
 }
 
+std::unique_ptr<Reader> RefuseExport(Input& /*input*/) {
+  throw Error(Reason::kUnsupportedSource, "this is an exported snapshot, and not data",
+              "`diff` and `show` take it.");
+}
+
 const Format* FormatOfExtension(const std::string& extension) {
   for (const Format& format : Formats()) {
     if (Contains(format.extensions, extension)) return &format;
@@ -49,10 +55,6 @@ std::size_t CountControls(std::string_view text) {
 }
 
 void RefuseOtherFormats(std::string_view head) {
-  if (head.starts_with("PWEXPORT") && CountControls(head) > 0) {
-    throw Error(Reason::kUnsupportedSource, "this is an exported snapshot, and not data",
-                "`diff` and `show` take it as a plain file: not compressed, and not from a pipe.");
-  }
   static const std::vector<std::pair<std::string, std::string>> kOthers{
       {"PK\x03\x04", "a ZIP archive or an Excel workbook"},
       {"\xd0\xcf\x11\xe0", "an Excel 97 workbook"},
@@ -94,9 +96,11 @@ std::vector<std::string> FormatKinds() {
 }
 
 const Format& FormatOfKind(std::string_view kind) {
-  // Not in the table, because only its preset asks for it.
+  // Not in the table, because users do not choose these.
   static const Format kEnron{kEnronKind, OpenEnron, {}, {"PAR1"}, true};
+  static const Format kExport{kExportKind, RefuseExport, {}, {std::string(kExportMagic)}};
   if (kind == kEnron.kind) return kEnron;
+  if (kind == kExport.kind) return kExport;
   for (const Format& format : Formats()) {
     if (format.kind == kind) return format;
   }
@@ -104,10 +108,17 @@ const Format& FormatOfKind(std::string_view kind) {
               Suggest(kind, FormatKinds()));
 }
 
+bool LooksLikeExport(Input& input) {
+  // With the zeros of its version, which no text has.
+  const std::string_view head = input.bytes().Peek(kExportMagic.size() + 4);
+  return input.extension() == ".pwsnap" || (head.starts_with(kExportMagic) && head.back() == 0);
+}
+
 const Format& DetectFormat(Input& input) {
   if (input.spec().kind) return FormatOfKind(*input.spec().kind);
   if (input.spec().schema) return FormatOfKind(input.spec().schema->kind);
 
+  if (LooksLikeExport(input)) return FormatOfKind(kExportKind);
   const std::string_view head = input.bytes().Peek(64);
   const Format* named = FormatOfExtension(input.extension());
   for (const Format& format : Formats()) {

@@ -20,10 +20,16 @@ struct Format {
   bool is_text() const { return signatures.empty(); }
 };
 
+/// The kind of a file that `export` wrote. It holds no records, so opening it throws.
+inline constexpr const char* kExportKind = "export";
+
 std::vector<std::string> FormatKinds();
 
 /// Throws INVALID_CONFIGURATION for an unknown kind.
 const Format& FormatOfKind(std::string_view kind);
+
+/// By its content, or by its name, so that a damaged one is reported as such.
+bool LooksLikeExport(Input& input);
 
 /// The declared kind, or else what the content says, and where that leaves doubt, the name.
 const Format& DetectFormat(Input& input);

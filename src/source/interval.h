@@ -9,6 +9,7 @@
 namespace pipewhy {
 
 /// Parquet's INTERVAL and Avro's duration: months, days and milliseconds, in 32 bits each.
+/// They have no sign, so the result belongs in an UnsignedIntervalField.
 inline arrow::MonthDayNanoIntervalType::MonthDayNanos IntervalFromBytes(std::string_view bytes) {
   std::array<std::uint32_t, 3> parts{};
   bytes.copy(reinterpret_cast<char*>(parts.data()), sizeof parts);

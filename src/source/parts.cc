@@ -7,6 +7,8 @@
 #include <filesystem>
 #include <span>
 
+#include <fmt/core.h>
+#include <ranges>
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/text.h"
@@ -114,6 +116,10 @@ std::string PercentDecode(std::string_view text) {
 PartListing ListParts(const std::string& path, bool of_code) {
   const auto identity = IdentityOf(path);
   if (identity && !fs::is_directory(path)) return {.parts = {{path, "", *identity}}};
+  if (!identity && path.find("://") != std::string::npos) {
+    throw Error(Reason::kSourceNotFound, SourceNotFound().what(),
+                "Only local files and hf:// addresses are read. Download it, or pipe it in as -.");
+  }
   if (!identity && !IsGlob(path)) throw SourceNotFound();
 
   fs::path root;
@@ -147,6 +153,12 @@ std::vector<std::pair<std::string, std::optional<std::string>>> PartitionValues(
     if (value != "__HIVE_DEFAULT_PARTITION__") values.back().second = PercentDecode(value);
   }
   values.insert(values.end(), part.labels.begin(), part.labels.end());
+  for (const auto& [name, value] : values) {
+    if (std::ranges::count(values | std::views::keys, name) == 1) continue;
+    throw Error(Reason::kAmbiguousInput,
+                fmt::format("its path names the partition '{}' twice", name),
+                "Rename one of the folders, or start the path below the first.");
+  }
   return values;
 }
 

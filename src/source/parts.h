@@ -70,7 +70,7 @@ std::string PercentDecode(std::string_view text);
 PartListing ListParts(const std::string& path, bool of_code = false);
 
 /// The values in the NAME=VALUE folders of a part's relative path, as Hive writes them, and then
-/// its labels.
+/// its labels. Throws AMBIGUOUS_INPUT if a name repeats.
 std::vector<std::pair<std::string, std::optional<std::string>>> PartitionValues(const Part& part);
 
 }  // namespace pipewhy

@@ -7,6 +7,7 @@
 #include "store/documents.h"
 #include "store/refs.h"
 #include "store/simulated_disk.h"
+#include "store/unlisted.h"
 #include "store/upkeep.h"
 
 namespace pipewhy {
@@ -60,8 +61,8 @@ struct Scenario {
   std::function<void(SimulatedDisk&)> prepare;
   std::function<void(SimulatedDisk&)> run;
   std::vector<std::string> always_there;  // Names of snapshots.
-  /// Syncs that one run makes twice, each for the sake of other runs, cannot each be missed.
-  bool has_spare_syncs = false;
+  /// How many syncs are not missed in this run, because a later one repeats them in time.
+  std::size_t spare_syncs = 0;
 };
 
 void PrintTo(const Scenario& scenario, std::ostream* out) { *out << scenario.name; }
@@ -75,8 +76,8 @@ std::vector<Scenario> Scenarios() {
     Scan(disk, {{"a", {"one", "two", "one"}}, {"b", {"two", "three"}}}, "good");
   };
   return {
-      {"TheFirstScan", [](auto&) {}, first},
-      {"TheFirstScanWithObjects", [](auto&) {}, second, {}, true},
+      {"TheFirstScan", [](auto&) {}, first, {}, 1},
+      {"TheFirstScanWithObjects", [](auto&) {}, second, {}, 2},
       {"ALaterScan", first, second, {"a@latest"}},
       {"AScanOfObjectsThatAKilledOneLeft",
        [](SimulatedDisk& disk) {
@@ -124,10 +125,23 @@ std::vector<Scenario> Scenarios() {
          Scan(disk, {{"a", {"one"}}}, "good");
          Scan(disk, {{"a", {"two"}}});
          Unsynced(disk, "/scans", [&] { Scan(disk, {{"a", {"three"}}}); });
+         const Store store(kRoot, disk);  // That scan did not live to withdraw its notice.
+         store.Publish({GiveNotice(store, ResolveSnapshot(store, "a@latest").id)}, IfExists::kKeep);
          Unsynced(disk, "/tags", [&] { Tag(disk, "good", "a@latest"); });
        },
        keep_last,
        {"a@latest", "a@good"}},
+      {"APruneThatKeepsAnUnlistedSnapshot",
+       [](SimulatedDisk& disk) {
+         ThreeScans(disk);
+         const Store store(kRoot, disk);
+         // As a prune does that is killed after its first step, but of the tagged snapshot.
+         store.Publish({GiveNotice(store, kAnySnapshot)}, IfExists::kKeep);
+         disk.Remove(store.layout().Scan(1));
+       },
+       keep_last,
+       {"a@latest", "a@good"},
+       1},
       {"APruneOfPartOfAScan",
        [](SimulatedDisk& disk) {
          Scan(disk, {{"a", {"zero"}}, {"b", {"shared"}}});
@@ -135,14 +149,16 @@ std::vector<Scenario> Scenarios() {
        },
        keep_last,
        {"a@latest", "a@good", "b@latest"},
-       true},
+       1},
   };
 }
 
-/// Without objects, which may come back as leftovers. `verify` answers for those that are needed.
+/// Without objects and notices, which may come back as leftovers. `verify` answers for those that
+/// are needed.
 Files Documents(Files files, bool with_indexes = true) {
   std::erase_if(files, [&](const auto& file) {
     return file.first.find("/objects/") != std::string::npos ||
+           file.first.find("/unlisted/") != std::string::npos ||
            (!with_indexes && file.first.find("/index/") != std::string::npos);
   });
   return files;
@@ -271,6 +287,7 @@ TEST_P(Crash, SurvivesAFullDisk) {
 /// So the test of power cuts fails if any sync is taken out of the store's code.
 TEST_P(Crash, NeedsEverySync) {
   int missed = 0;
+  std::vector<std::string> spare;
   for (int dropped = 0;; ++dropped) {
     SimulatedDisk disk = Prepared();
     int syncs = 0;
@@ -282,9 +299,10 @@ TEST_P(Crash, NeedsEverySync) {
     const bool noticed = !FaultOfAnyPowerCut(disk).empty();
     if (path.empty()) break;
     missed += noticed ? 1 : 0;
-    EXPECT_TRUE(noticed || GetParam().has_spare_syncs) << "sync " << dropped << ", of " << path;
+    if (!noticed) spare.push_back(path);
   }
   EXPECT_GT(missed, 0);
+  EXPECT_EQ(spare.size(), GetParam().spare_syncs) << Join(spare);
 }
 
 INSTANTIATE_TEST_SUITE_P(Store, Crash, testing::ValuesIn(Scenarios()),

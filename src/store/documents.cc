@@ -71,6 +71,7 @@ T Read(const char* format, std::string_view text, const std::string& path) {
   } catch (const Json::exception&) {
     throw Damaged(path, "cannot be parsed");
   } catch (const Error& error) {
+    if (error.reason() == Reason::kStoreTooNew) throw TooNew(path);
     throw error.reason() == Reason::kMalformedInput ? Damaged(path, "cannot be parsed") : error;
   }
 }

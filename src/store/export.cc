@@ -1,7 +1,5 @@
 #include "store/export.h"
 
-#include <unistd.h>
-
 #include <array>
 
 #include "base/file.h"
@@ -11,11 +9,10 @@
 namespace pipewhy {
 namespace {
 
-constexpr std::string_view kMagic = "PWEXPORT";
 constexpr std::size_t kDigestDigits = 64;
 
 struct Header {
-  std::array<char, kMagic.size()> magic{};
+  std::array<char, kExportMagic.size()> magic{};
   std::uint32_t version = kStoreVersion;
   std::uint32_t manifest_bytes = 0;
   std::array<char, kDigestDigits> id{};
@@ -35,7 +32,7 @@ std::string ExportBytes(Snapshot snapshot, std::string_view sketch) {
   if (!sketch.empty()) snapshot.retained.sketch = {Sha256Of(sketch), sketch.size()};
   const std::string manifest = ManifestText(snapshot);
   Header header{.manifest_bytes = static_cast<std::uint32_t>(manifest.size())};
-  kMagic.copy(header.magic.data(), header.magic.size());
+  kExportMagic.copy(header.magic.data(), header.magic.size());
   snapshot.id.copy(header.id.data(), header.id.size());
   std::string bytes = std::string(BytesOf(&header)) + manifest + std::string(sketch);
   return bytes += Sha256Of(bytes);
@@ -44,7 +41,8 @@ std::string ExportBytes(Snapshot snapshot, std::string_view sketch) {
 Exported ParseExport(std::string_view bytes, const std::string& path) {
   if (bytes.size() < sizeof(Header) + kDigestDigits) throw DamagedExport(path);
   std::string_view body = bytes.substr(0, bytes.size() - kDigestDigits);
-  if (!body.starts_with(kMagic) || !bytes.ends_with(Sha256Of(body))) throw DamagedExport(path);
+  if (!body.starts_with(kExportMagic) || !bytes.ends_with(Sha256Of(body)))
+    throw DamagedExport(path);
   const Header header = ValuesOf<Header>(body.substr(0, sizeof(Header)))[0];
   if (header.version > kStoreVersion) throw TooNew(path);
   body.remove_prefix(sizeof header);
@@ -63,16 +61,6 @@ Exported ParseExport(std::string_view bytes, const std::string& path) {
     throw DamagedExport(path);
   }
   return exported;
-}
-
-bool IsExport(const std::string& path) {
-  // What cannot be opened is left to the reader of sources to report.
-  if (access(path.c_str(), R_OK) != 0 || !IdentityOf(path).value_or(FileIdentity()).regular)
-    return false;
-  // With the zeros of the version, which no text has.
-  std::string start(kMagic.size() + sizeof(Header::version), 'x');
-  File::OpenToRead(path).ReadAt(0, start.data(), start.size());
-  return (start.starts_with(kMagic) && start.back() == 0) || path.ends_with(".pwsnap");
 }
 
 }  // namespace pipewhy

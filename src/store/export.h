@@ -19,7 +19,4 @@ std::string ExportBytes(Snapshot snapshot, std::string_view sketch);
 /// Throws STORE_DAMAGED or STORE_TOO_NEW, naming `path`.
 Exported ParseExport(std::string_view bytes, const std::string& path);
 
-/// Whether `path` is a file that starts as an export does, or is named as one.
-bool IsExport(const std::string& path);
-
 }  // namespace pipewhy

@@ -12,6 +12,7 @@
 #include <cstdio>
 #include <future>
 
+#include <functional>
 #include "base/error.h"
 #include "base/interrupt.h"
 
@@ -35,6 +36,27 @@ void SyncOne(const std::string& path) {
   const Error error = SystemError("sync", path);
   if (!cannot || IdentityOf(path).value_or(FileIdentity{.regular = true}).regular)
     throw Error(error);
+}
+
+/// For calls that mostly wait for the device, which serves many at once. Unlike ParallelFor, it
+/// does not stop for an interrupt, so a scan that has begun to publish goes on to its end.
+void Overlap(const std::vector<std::string>& paths,
+             const std::function<void(const std::string&)>& call) {
+  constexpr std::size_t kPathsPerThread = 4;
+  constexpr std::size_t kMostThreads = 16;
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    try {
+      for (std::size_t i = next++; i < paths.size(); i = next++) call(paths[i]);
+    } catch (...) {
+      next = paths.size();
+      throw;
+    }
+  };
+  std::vector<std::future<void>> helpers(std::min(paths.size() / kPathsPerThread, kMostThreads));
+  for (auto& helper : helpers) helper = std::async(work);
+  work();
+  for (auto& helper : helpers) helper.get();
 }
 
 struct HeldLock {
@@ -85,14 +107,7 @@ class PosixFileSystem final : public FileSystem {
   }
 
   bool Rename(const std::string& from, const std::string& to, IfExists if_exists) override {
-    const unsigned flags = if_exists == IfExists::kKeep ? RENAME_NOREPLACE : 0;
-    if (renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), flags) == 0) return true;
-    if (errno == EINVAL && flags != 0 && link(from.c_str(), to.c_str()) == 0) {  // NFS, for one.
-      Remove(from);
-      return true;
-    }
-    if (errno == EEXIST && flags != 0) return false;
-    throw SystemError("create", to);
+    return RenameFile(from, to, if_exists);
   }
 
   void Remove(const std::string& path) override {
@@ -100,19 +115,14 @@ class PosixFileSystem final : public FileSystem {
       throw SystemError("remove", path);
   }
 
-  /// Syncs that wait at the same time share one flush of the device.
-  void Sync(const std::vector<std::string>& paths) override {
-    constexpr std::size_t kPathsPerThread = 4;
-    constexpr std::size_t kMostThreads = 16;
-    std::atomic<std::size_t> next = 0;
-    const auto work = [&] {
-      for (std::size_t i = next++; i < paths.size(); i = next++) SyncOne(paths[i]);
-    };
-    std::vector<std::future<void>> helpers(std::min(paths.size() / kPathsPerThread, kMostThreads));
-    for (auto& helper : helpers) helper = std::async(work);
-    work();
-    for (auto& helper : helpers) helper.get();
+  void RemoveAll(const std::vector<std::string>& paths) override {
+    Overlap(paths, [&](const std::string& path) {
+      CheckInterrupt();
+      Remove(path);
+    });
   }
+
+  void Sync(const std::vector<std::string>& paths) override { Overlap(paths, SyncOne); }
 
   FolderLock Lock(const std::string& folder, LockMode mode) override {
     const auto lock = std::make_shared<HeldLock>();

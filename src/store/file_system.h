@@ -38,6 +38,10 @@ class FileSystem {
   virtual bool Rename(const std::string& from, const std::string& to, IfExists if_exists) = 0;
   /// Of a file, or of a folder if it is empty. It is no failure if there is neither.
   virtual void Remove(const std::string& path) = 0;
+  /// Remove, in any order. An interrupt ends it early.
+  virtual void RemoveAll(const std::vector<std::string>& paths) {
+    for (const auto& path : paths) Remove(path);
+  }
   /// Files or folders, in any order.
   virtual void Sync(const std::vector<std::string>& paths) = 0;
 

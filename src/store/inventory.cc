@@ -4,7 +4,9 @@
 
 #include "base/interrupt.h"
 #include "base/pipeline.h"
+#include "base/text.h"
 #include "store/documents.h"
+#include "store/unlisted.h"
 
 namespace pipewhy {
 namespace {
@@ -54,6 +56,7 @@ Inventory::Inventory(const Store& store, int threads) : store_(store), threads_(
   }
   ReadRecords();
   ReadManifests();
+  FindLostRecords();
   for (const auto& folder : files.List(layout.Objects())) {
     for (auto& name : files.List(layout.Objects() + '/' + folder)) {
       if (IsObjectName(name) && name.substr(0, 2) == folder) objects_stored.insert(std::move(name));
@@ -114,6 +117,33 @@ void Inventory::ReadManifests() {
   for (Damage& one : damage) {
     if (one.kind == StoreFile::kManifest) one.snapshots = {*unread.at(one.path)};
   }
+}
+
+void Inventory::FindLostRecords() {
+  // A record that is there but unreadable explains as much as a notice does.
+  if (std::ranges::count(damage, StoreFile::kScan, &Damage::kind) > 0) return;
+  const auto notices = Notices(store_);
+  if (notices.contains(kAnySnapshot)) return;
+  std::set<std::string> unexplained;
+  for (const auto& [id, snapshot] : snapshots) {
+    if (!snapshot.scan && snapshot.captured_at && !notices.contains(id)) unexplained.insert(id);
+  }
+  if (unexplained.empty()) return;
+  // A running scan may have written its record and withdrawn its notices by now.
+  for (const std::uint64_t number : store_.ScanNumbers()) {
+    if (scans.contains(number)) continue;
+    for (const auto& [source, id] : store_.LoadScan(number)) unexplained.erase(id);
+  }
+  if (unexplained.empty()) return;
+  const std::string folder = store_.layout().Scans();
+  Problem problem =
+      Damaged(folder, "has lost the record of " + Counted(unexplained.size(), "snapshot"))
+          .problem();
+  problem.remedy =
+      "Restore the missing files from a backup, or go on without them with `pipewhy prune "
+      "--damaged`. "
+      "The snapshots still open by their IDs, but `latest` passes over them.";
+  damage.push_back({folder, StoreFile::kScan, problem});
 }
 
 void Inventory::CheckObjects() {

@@ -38,6 +38,7 @@ class Inventory {
   bool Check(const std::string& path, StoreFile kind, Read read);
   void ReadRecords();
   void ReadManifests();
+  void FindLostRecords();
   void NameAffected(const std::map<std::string, std::size_t>& damage_by_object);
 
   const Store& store_;

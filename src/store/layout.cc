@@ -19,6 +19,10 @@ std::string Layout::Object(const std::string& name) const {
   return fmt::format("{}/{}/{}", Objects(), name.substr(0, 2), name);
 }
 
+std::string Layout::Object(const StoredObject& object, std::string_view extension) const {
+  return Object(object.sha256 + std::string(extension));
+}
+
 std::string Layout::Scan(std::uint64_t number) const {
   return fmt::format("{}/{}{}", Scans(), number, kDocumentExtension);
 }
@@ -49,11 +53,5 @@ bool IsObjectName(std::string_view name) {
 }
 
 std::string DigestOfObject(const std::string& name) { return name.substr(0, kDigestDigits); }
-
-std::string ParentOf(const std::string& path) {
-  const std::size_t slash = path.rfind('/');
-  if (slash == std::string::npos) return ".";
-  return slash == 0 ? "/" : path.substr(0, slash);
-}
 
 }  // namespace pipewhy

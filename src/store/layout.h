@@ -30,9 +30,11 @@ struct Layout {
   std::string Scans() const { return root + "/scans"; }
   std::string Indexes() const { return root + "/index"; }
   std::string Tags() const { return root + "/tags"; }
+  std::string Unlisted() const { return root + "/unlisted"; }
 
   std::string Manifest(const std::string& id) const;
   std::string Object(const std::string& name) const;
+  std::string Object(const StoredObject& object, std::string_view extension) const;
   std::string Scan(std::uint64_t number) const;
   std::string Index(std::uint64_t number) const;
   std::string Tag(const std::string& name) const;
@@ -42,8 +44,5 @@ struct Layout {
 std::vector<std::string> ObjectNames(const Retained& retained);
 bool IsObjectName(std::string_view name);
 std::string DigestOfObject(const std::string& name);
-
-/// "." for a path with no folder in it. That and "/" are their own parents.
-std::string ParentOf(const std::string& path);
 
 }  // namespace pipewhy

@@ -2,7 +2,7 @@
 
 namespace pipewhy {
 
-Amount SweepStaging(const Store& store, bool remove) {
+Amount SweepStaging(const Store& store, Sweep sweep) {
   FileSystem& files = store.files();
   Amount amount;
   for (const auto& name : files.List(store.root())) {
@@ -13,8 +13,8 @@ Amount SweepStaging(const Store& store, bool remove) {
     std::vector<std::string> paths = files.List(folder);
     for (auto& path : paths) path.insert(0, folder + '/');
     amount += AmountOf(store, paths);
-    if (!remove) continue;
-    for (const auto& path : paths) files.Remove(path);
+    if (sweep == Sweep::kCount) continue;
+    files.RemoveAll(paths);
     files.Remove(folder);
   }
   return amount;

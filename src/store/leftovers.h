@@ -8,8 +8,10 @@
 
 namespace pipewhy {
 
-/// The files in the staging folders of processes that are gone. If `remove`, those folders go.
-Amount SweepStaging(const Store& store, bool remove);
+enum class Sweep : std::uint8_t { kCount, kRemove };
+
+/// The files in the staging folders of processes that are gone.
+Amount SweepStaging(const Store& store, Sweep sweep);
 
 /// The paths of the objects that are stored but not `needed`.
 std::vector<std::string> UnneededObjects(const Store& store, const Inventory& inventory,

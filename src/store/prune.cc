@@ -1,23 +1,33 @@
 #include <algorithm>
 
-#include "base/interrupt.h"
 #include "store/leftovers.h"
 #include "store/prune_plan.h"
+#include "store/unlisted.h"
 #include "store/upkeep.h"
 
 namespace pipewhy {
 namespace {
 
-void RemoveAll(FileSystem& files, const std::vector<std::string>& paths) {
-  for (const auto& path : paths) {
-    CheckInterrupt();
-    files.Remove(path);
-  }
-}
-
 void SyncThoseThere(FileSystem& files, std::vector<std::string> folders) {
   std::erase_if(folders, [&](const std::string& folder) { return !files.Size(folder); });
   files.Sync(folders);
+}
+
+void Rewrite(const Store& store, const PrunePlan& plan) {
+  if (plan.rewrites.empty()) return;
+  const Staging staging(store.root(), store.files());
+  std::vector<Store::Move> moves;
+  moves.reserve(plan.rewrites.size());
+  for (const auto& [path, text] : plan.rewrites) moves.push_back({staging.Write(text), path});
+  store.Publish(moves, IfExists::kReplace);
+}
+
+void SettleNotices(const Store& store, const PrunePlan& plan) {
+  std::vector<Store::Move> notices;
+  notices.reserve(plan.unlisted.size());
+  for (const auto& id : plan.unlisted) notices.push_back(GiveNotice(store, id));
+  store.Publish(notices, IfExists::kKeep);
+  store.files().RemoveAll(plan.spent_notices);
 }
 
 /// What refers goes first, and durably, so that a crash leaves only leftovers. Whole folders are
@@ -25,24 +35,23 @@ void SyncThoseThere(FileSystem& files, std::vector<std::string> folders) {
 void Execute(const Store& store, const PrunePlan& plan, const std::vector<std::string>& manifests) {
   FileSystem& files = store.files();
   const Layout& layout = store.layout();
-  if (!manifests.empty() || !plan.records.empty()) {
+  if (plan.unlists()) store.Publish({GiveNotice(store, kAnySnapshot)}, IfExists::kKeep);
+  // A notice can go only if the record or removal that ends its need is durable.
+  const bool sync_all = plan.unlists() || !plan.spent_notices.empty();
+  if (sync_all) {
     SyncThoseThere(files, {layout.Scans()});
-    RemoveAll(files, plan.records);
+    files.RemoveAll(plan.records);
     SyncThoseThere(files, {layout.Scans(), layout.Tags()});
   }
-  if (!plan.rewrites.empty()) {
-    const Staging staging(store.root(), files);
-    std::vector<Store::Move> moves;
-    moves.reserve(plan.rewrites.size());
-    for (const auto& [path, text] : plan.rewrites) moves.push_back({staging.Write(text), path});
-    store.Publish(moves, IfExists::kReplace);
+  Rewrite(store, plan);
+  if (sync_all || !plan.unneeded.empty()) {
+    files.RemoveAll(manifests);
+    std::vector<std::string> folders = files.List(layout.Manifests());
+    for (auto& folder : folders) folder.insert(0, layout.Manifests() + '/');
+    files.Sync(folders);
+    files.RemoveAll(plan.unneeded);
   }
-  if (manifests.empty() && plan.unneeded.empty()) return;
-  RemoveAll(files, manifests);
-  std::vector<std::string> folders = files.List(layout.Manifests());
-  for (auto& folder : folders) folder.insert(0, layout.Manifests() + '/');
-  files.Sync(folders);
-  RemoveAll(files, plan.unneeded);
+  SettleNotices(store, plan);
 }
 
 }  // namespace
@@ -74,7 +83,8 @@ PruneResult Prune(const Store& store, const PrunePolicy& policy, int threads) {
     manifests.push_back(layout.Manifest(snapshot.id));
   for (const auto* paths : {&plan.records, &std::as_const(manifests), &plan.unneeded})
     result.freed += AmountOf(store, *paths);
-  result.freed += SweepStaging(store, !policy.dry_run);  // First, in case the disk is full.
+  // First, in case the disk is full.
+  result.freed += SweepStaging(store, policy.dry_run ? Sweep::kCount : Sweep::kRemove);
   if (policy.dry_run) return result;
   Execute(store, plan, manifests);
   if (std::ranges::count(result.damaged, layout.Marker()) > 0)

@@ -7,6 +7,7 @@
 #include "model/temporal.h"
 #include "store/documents.h"
 #include "store/leftovers.h"
+#include "store/unlisted.h"
 
 namespace pipewhy {
 namespace {
@@ -26,7 +27,9 @@ Ids PlanForDamage(const Inventory& inventory, const PrunePolicy& policy, PrunePl
     }
     if (!damaged || !policy.damaged)
       throw Error(problem.reason, "nothing was pruned, because " + problem.detail, problem.remedy);
-    if (kind == StoreFile::kScan || kind == StoreFile::kTag) plan.records.push_back(path);
+    // Where a record is missing, the path is that of its folder.
+    const bool is_record = kind == StoreFile::kScan || kind == StoreFile::kTag;
+    if (is_record && path.ends_with(kDocumentExtension)) plan.records.push_back(path);
     for (const ListedSnapshot& snapshot : snapshots) lost.insert(snapshot.id);
   }
   return lost;
@@ -119,6 +122,17 @@ void PlanRecords(const Store& store, const Inventory& inventory, const Ids& kept
   }
 }
 
+void PlanNotices(const Store& store, const Inventory& inventory, const Ids& kept, PrunePlan& plan) {
+  Ids notices = Notices(store);
+  if (plan.unlists()) notices.insert(kAnySnapshot);
+  for (const auto& id : kept) {
+    if (inventory.snapshots.at(id).scan) continue;
+    plan.unlisted.push_back(id);
+    notices.erase(id);
+  }
+  for (const auto& id : notices) plan.spent_notices.push_back(NoticePath(store, id));
+}
+
 }  // namespace
 
 PrunePlan PlanPrune(const Store& store, const Inventory& inventory, const PrunePolicy& policy) {
@@ -134,6 +148,7 @@ PrunePlan PlanPrune(const Store& store, const Inventory& inventory, const PruneP
                       plan.snapshots.empty() ? inventory.objects_needed
                                              : inventory.ObjectsOf({kept.begin(), kept.end()}));
   plan.unneeded.insert(plan.unneeded.end(), objects.begin(), objects.end());
+  PlanNotices(store, inventory, kept, plan);
   return plan;
 }
 

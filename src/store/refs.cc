@@ -74,7 +74,9 @@ SnapshotIds ResolveRef(const Store& store, const std::string& ref) {
   if (const auto back = StepsBack(ref)) {
     const auto scans = store.ScanNumbers();
     if (*back < scans.size()) return store.LoadScan(scans[*back]);
-    throw NotFound(store, ref, fmt::format("It holds {}.", Counted(scans.size(), "scan")));
+    throw NotFound(
+        store, fmt::format("scan '{}'", ref),
+        fmt::format("It holds {}. `pipewhy scan` adds one.", Counted(scans.size(), "scan")));
   }
   if (auto tag = store.LoadTag(ref)) return std::move(tag->snapshots);
   auto known = store.TagNames();

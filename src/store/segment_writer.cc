@@ -32,10 +32,11 @@ bool EndsSegment(const RowHash& row, std::uint64_t row_weight, std::uint64_t wei
 
 }  // namespace
 
-SegmentWriter::SegmentWriter(std::string folder, bool keyed, bool values, FileSystem& files)
+SegmentWriter::SegmentWriter(std::string folder, const HashPlan& plan, Retention retention,
+                             FileSystem& files)
     : folder_(std::move(folder)),
-      keyed_(keyed),
-      values_(values),
+      keyed_(!plan.key.empty()),
+      values_(retention == Retention::kValue),
       files_(files),
       seen_(arrow::schema({})) {}
 

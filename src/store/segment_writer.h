@@ -14,14 +14,15 @@
 
 namespace pipewhy {
 
-/// Stages row hashes, and records if asked, as segments.
+/// Stages row hashes, and under `value` retention records too, as segments.
 ///
 /// The rows themselves decide where a segment ends, so rows that a later capture still has, in the
 /// same order, make the same objects again. Steps only cut. The threads that call Add compress and
 /// write what has been cut.
 class SegmentWriter {
  public:
-  SegmentWriter(std::string folder, bool keyed, bool values, FileSystem& files = Disk());
+  SegmentWriter(std::string folder, const HashPlan& plan, Retention retention,
+                FileSystem& files = Disk());
 
   /// Any thread may call it. The steps must run in row order, while `hashes` is still there.
   /// `batch` is not looked at unless values are kept.

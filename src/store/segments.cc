@@ -15,12 +15,23 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "model/field.h"
+#include "model/ipc_options.h"
 #include "store/documents.h"
 
 namespace pipewhy {
 namespace {
 
 namespace ipc = arrow::ipc;
+
+constexpr std::string_view kHashesMagic = "PWHASHES";
+constexpr std::uint32_t kHashesVersion = 1;
+
+bool HasNewerHashes(std::string_view segment) {
+  if (!segment.starts_with(kHashesMagic)) return false;
+  const auto words = ValuesOf<std::uint32_t>(segment.substr(kHashesMagic.size(), 4));
+  return !words.empty() && words[0] > kHashesVersion;
+}
 
 std::uint32_t EntryBytes(bool keyed) { return keyed ? sizeof(RowHash) : sizeof(Hash128); }
 
@@ -52,8 +63,8 @@ Batch Joined(const std::vector<Batch>& batches, const SchemaPtr& schema) {
 }  // namespace
 
 std::string HashesHeader(bool keyed) {
-  const std::array<std::uint32_t, 2> words{kStoreVersion, EntryBytes(keyed)};
-  return "PWHASHES" + std::string(BytesOf(&words));
+  const std::array<std::uint32_t, 2> words{kHashesVersion, EntryBytes(keyed)};
+  return std::string(kHashesMagic).append(BytesOf(&words));
 }
 
 void AppendHashes(std::span<const RowHash> rows, bool keyed, std::string& segment) {
@@ -70,9 +81,7 @@ void AppendHashes(std::span<const RowHash> rows, bool keyed, std::string& segmen
 }
 
 std::shared_ptr<arrow::Buffer> EncodeValues(std::vector<Batch> batches, const SchemaPtr& schema) {
-  auto options = ipc::IpcWriteOptions::Defaults();
-  options.use_threads = false;
-  options.max_recursion_depth = kMaxTypeDepth;
+  auto options = IpcOptions<ipc::IpcWriteOptions>();
   options.codec = Unwrap(arrow::util::Codec::Create(arrow::Compression::ZSTD, 1));
   const auto sink = Unwrap(arrow::io::BufferOutputStream::Create());
   const auto writer = Unwrap(ipc::MakeFileWriter(sink, schema, options));
@@ -92,8 +101,10 @@ void ReadHashes(const Store& store, const Snapshot& snapshot,
   for (const StoredObject& object : snapshot.retained.hashes) {
     CheckInterrupt();
     const std::string bytes = store.ReadObject(object, kHashesExtension);
+    const std::string path = store.layout().Object(object, kHashesExtension);
+    if (HasNewerHashes(bytes)) throw TooNew(path);
     if (!bytes.starts_with(header) || (bytes.size() - header.size()) / entry_bytes != object.rows)
-      throw Damaged(object.sha256, "does not hold the hashes that its snapshot lists");
+      throw Damaged(path, "does not hold the hashes that its snapshot lists");
     const char* entry = bytes.data() + header.size();
     for (std::uint64_t left = object.rows; left > 0; left -= rows.size()) {
       rows.resize(std::min(left, kRowsAtOnce));
@@ -109,9 +120,7 @@ void ReadHashes(const Store& store, const Snapshot& snapshot,
 
 Batch ReadValues(const Store& store, const StoredObject& segment,
                  const std::optional<std::vector<std::string>>& columns) {
-  auto options = ipc::IpcReadOptions::Defaults();
-  options.use_threads = false;
-  options.max_recursion_depth = kMaxTypeDepth;
+  auto options = IpcOptions<ipc::IpcReadOptions>();
   const auto file = std::make_shared<arrow::io::BufferReader>(
       arrow::Buffer::FromString(store.ReadObject(segment, kValuesExtension)));
   auto reader = Unwrap(ipc::RecordBatchFileReader::Open(file, options));
@@ -123,8 +132,12 @@ Batch ReadValues(const Store& store, const StoredObject& segment,
     reader = Unwrap(ipc::RecordBatchFileReader::Open(file, options));
   }
   Batch batch = reader->num_record_batches() == 1 ? Unwrap(reader->ReadRecordBatch(0)) : nullptr;
+  const std::string path = store.layout().Object(segment, kValuesExtension);
   if (!batch || static_cast<std::uint64_t>(batch->num_rows()) != segment.rows)
-    throw Damaged(segment.sha256, "does not hold the records that its snapshot lists");
+    throw Damaged(path, "does not hold the records that its snapshot lists");
+  for (const FieldPtr& field : batch->schema()->fields()) {
+    if (!HasKnownEncodings(*field)) throw TooNew(path);
+  }
   return batch;
 }
 

@@ -80,7 +80,7 @@ std::string Store::ReadObject(const std::string& name) const {
 }
 
 std::string Store::ReadObject(const StoredObject& object, std::string_view extension) const {
-  return ReadObject(object.sha256 + std::string(extension));
+  return ReadChecked(layout_.Object(object, extension), object.sha256);
 }
 
 std::vector<std::string> Store::IdsStartingWith(const std::string& prefix) const {

@@ -8,6 +8,7 @@
 #include "store/documents.h"
 #include "store/scan_index.h"
 #include "store/store.h"
+#include "store/unlisted.h"
 
 namespace pipewhy {
 namespace {
@@ -53,9 +54,8 @@ void Store::Mark(const Staging& staging) const {
   while (ParentOf(above.back()) != above.back()) above.push_back(ParentOf(above.back()));
   files_->Sync(above);
   std::vector<Move> moves;
-  if (std::ranges::all_of(files_->List(root()),
-                          IsStagingName))  // So not in a folder of the user's.
-    moves.push_back({staging.Write("*\n"), root() + "/.gitignore"});
+  const bool is_new_folder = std::ranges::all_of(files_->List(root()), IsStagingName);
+  if (is_new_folder) moves.push_back({staging.Write("*\n"), root() + "/.gitignore"});
   moves.push_back({staging.Write(StoreMarker()), layout_.Marker()});
   Publish(moves, IfExists::kReplace);
 }
@@ -95,18 +95,20 @@ std::uint64_t Store::Commit(const Staging& staging, std::vector<Snapshot>& snaps
   Mark(staging);
   MakeFolders(*files_, layout_.Manifests());
   const FolderLock pin = Pin();  // Or a prune would take the objects for leftovers.
-  Publish(ObjectMoves(staging, snapshots), IfExists::kReplace);
-
+  std::vector<Move> first = ObjectMoves(staging, snapshots);
   SnapshotIds ids;
   std::vector<Move> manifests;
   for (Snapshot& snapshot : snapshots) {
     const std::string manifest = ManifestText(snapshot);
     ids[snapshot.source] = snapshot.id = Sha256Of(manifest);
     manifests.push_back({staging.Write(manifest), layout_.Manifest(snapshot.id)});
+    first.push_back(GiveNotice(*this, snapshot.id));
   }
+  Publish(first, IfExists::kReplace);
   Publish(manifests, IfExists::kReplace);
   const std::uint64_t number = RecordScan(staging, ids);
   if (tag) MoveTag(staging, *tag, snapshots);
+  for (const auto& [source, id] : ids) files_->Remove(NoticePath(*this, id));
   return number;
 }
 

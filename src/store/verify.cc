@@ -12,7 +12,7 @@ VerifyResult Verify(const Store& store, int threads) {
   VerifyResult result{.store = store.root(),
                       .snapshots = inventory.snapshots.size(),
                       .checked = inventory.checked,
-                      .leftovers = SweepStaging(store, false),
+                      .leftovers = SweepStaging(store, Sweep::kCount),
                       .damage = inventory.damage};
   // What an unreadable manifest needs is not known.
   if (std::ranges::count(result.damage, StoreFile::kManifest, &Damage::kind) == 0)

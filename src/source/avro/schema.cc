@@ -70,7 +70,7 @@ void ApplyLogicalType(const Json& json, Node& node) {
   } else if (name == "uuid" && (node.type == Type::kString || fixed(16))) {
     become(Logical::kUuid, UuidField(""));
   } else if (name == "duration" && fixed(12)) {
-    become(Logical::kDuration, arrow::field("", arrow::month_day_nano_interval()));
+    become(Logical::kDuration, UnsignedIntervalField(""));
   } else if (name == "big-decimal" && node.type == Type::kBytes) {
     become(Logical::kBigDecimal, EncodedField("", Encoding::kDecimal, "decimal"));
   } else if (name == "decimal" && (node.type == Type::kBytes || node.type == Type::kFixed)) {

@@ -9,12 +9,6 @@
 namespace pipewhy::csv {
 namespace {
 
-std::string_view TakeDigits(std::string_view& text) {
-  const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
-  text.remove_prefix(digits.size());
-  return digits;
-}
-
 bool TakeGroupMark(std::string_view& text) {
   for (const std::string_view mark : {".", " ", "\u00a0", "\u202f"}) {
     if (!text.starts_with(mark)) continue;

@@ -34,8 +34,8 @@ std::string Block::Where(std::size_t offset) const {
 }
 
 std::optional<Block> Cutter::Next(std::size_t size) {
-  constexpr std::size_t kMostBytes = std::size_t{1}
-                                     << 29;  // Twice this still fits Arrow's offsets.
+  // Twice this still fits Arrow's offsets.
+  constexpr std::size_t kMostBytes = std::size_t{1} << 29;
   Block block{.first_line = line_};
   for (;; size = block.buffer.text().size()) {
     const bool more = block.buffer.Fill(stream_, size);

@@ -4,7 +4,6 @@
 #include <openssl/evp.h>
 
 #include <cstdlib>
-#include <filesystem>
 
 #include "base/interrupt.h"
 #include "base/json_codec.h"
@@ -85,7 +84,7 @@ void HubCache::Save(const HubManifest& manifest) const {
                   {"sha256", Sha256Of(Dump(revision))},
                   {"revision", revision}};
   const std::string path = PathOf(manifest);
-  const std::string folder = std::filesystem::path(path).parent_path();
+  const std::string folder = ParentOf(path);
   MakeFolders(folder);
   const PendingFile pending(folder, 0600);
   pending.file().Write(Dump(json, 2) + '\n');

@@ -4,15 +4,13 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <filesystem>
-
 #include "base/publish.h"
 
 namespace pipewhy {
 namespace {
 
 File OpenToAppend(const std::string& path) {
-  MakeFolders(std::filesystem::path(path).parent_path());
+  MakeFolders(ParentOf(path));
   return File::Open(path, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW);
 }
 
@@ -101,7 +99,7 @@ Part Download(HubClient& client, const Url& url, const HubFile& file, const HubC
   if (!sha256) throw partial.Refuse("does not have its listed digest");
 
   const std::string path = cache.PathOf(file);
-  MakeFolders(std::filesystem::path(path).parent_path());
+  MakeFolders(ParentOf(path));
   Publish(partial.file().name(), path, IfExists::kReplace);
   return {path, file.path, partial.file().Identity(), sha256};
 }

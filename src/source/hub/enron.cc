@@ -90,7 +90,7 @@ class EnronReader final : public Reader {
 }  // namespace
 
 SourceSpec EnronSpec() {
-  SourceSpec spec{.path = fmt::format("hf://datasets/{}/data/train-*.parquet", kEnronRepository),
+  SourceSpec spec{.path = "hf://datasets/corbt/enron-emails/data/train-*.parquet",
                   .kind = kEnronKind};
   spec.limits.Set(Limit::kBatchRecords, 65'536);
   spec.limits.Set(Limit::kBatchWords, 1'048'576);

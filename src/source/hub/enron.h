@@ -16,7 +16,6 @@ class Input;
 class Reader;
 
 inline constexpr const char* kEnronKind = "enron";
-inline constexpr const char* kEnronRepository = "corbt/enron-emails";
 /// The revision that the documentation describes.
 inline constexpr const char* kEnronRevision = "cfc06c758093d90993abce1a43668fb7357258a6";
 inline constexpr std::int64_t kEnronBatchRows = 128;

@@ -9,8 +9,7 @@ namespace pipewhy {
 
 /// One file of a commit.
 struct HubFile {
-  std::string
-      path;  // In the repository. It comes from the network, so it never names a local file.
+  std::string path;  // In the repository. It is from the network, and never names a local file.
   std::uint64_t bytes = 0;
   std::string digest;  // As listed: the SHA-256 of an LFS file, and of any other its Git blob ID.
   std::string sha256;  // Empty until the bytes have been verified.

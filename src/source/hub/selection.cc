@@ -35,6 +35,10 @@ bool DescribesDataset(const std::string& name) {
                   name);
 }
 
+bool IsDocumentation(const std::string& name) {
+  return name.ends_with(".md") || name.starts_with("LICENSE") || DescribesDataset(name);
+}
+
 bool IsParquet(const HubFile& file) {
   return Contains(FormatOfKind("parquet").extensions, ExtensionOf(file.path));
 }
@@ -78,17 +82,26 @@ void SelectFiles(const std::vector<HubFile>& listed, HubManifest& manifest) {
   const std::string& selection = manifest.selection;
   const auto pattern = selection.empty() ? std::vector<std::string>() : Split(selection, '/');
   std::vector<HubFile>& files = manifest.files;
+  std::vector<std::string> unread;
   for (const HubFile& file : listed) {
     const auto path = Split(file.path, '/');
     const auto log = std::ranges::find_if(path, IsTransactionLog);
     if (log != path.end() && Matches(pattern, {path.begin(), log})) throw HasTransactionLog();
     const bool data = HasDataExtension(file.path) && !DescribesDataset(path.back());
-    if (file.path == selection || (data && Matches(pattern, path))) files.push_back(file);
+    if (file.path == selection || (data && Matches(pattern, path))) {
+      files.push_back(file);
+    } else if (!IsDocumentation(path.back()) && Matches(pattern, path)) {
+      unread.push_back(file.path);
+    }
   }
   if (files.empty()) {
     throw Error(Reason::kSourceNotFound,
                 selection.empty() ? "that revision has no data files"
                                   : fmt::format("that revision has no data in {}", selection));
+  }
+  if (!unread.empty()) {
+    manifest.notes.push_back(fmt::format("Left out {} in no known format, such as {}.",
+                                         Counted(unread.size(), "file"), unread.front()));
   }
   const auto others = std::ranges::stable_partition(files, IsParquet);
   if (others.empty() || others.size() == files.size()) return;

@@ -5,6 +5,7 @@
 #include <arrow/record_batch.h>
 #include <fmt/core.h>
 
+#include "model/ipc_options.h"
 #include "source/arrow_file.h"
 #include "source/pandas_metadata.h"
 #include "source/plain.h"
@@ -32,9 +33,7 @@ void Validate(const arrow::RecordBatch& batch) {
 class IpcReader final : public Reader {
  public:
   explicit IpcReader(Input& input) : input_(input) {
-    auto options = arrow::ipc::IpcReadOptions::Defaults();
-    options.use_threads = false;
-    options.max_recursion_depth = kMaxTypeDepth;
+    auto options = IpcOptions<arrow::ipc::IpcReadOptions>();
     options.ensure_alignment = arrow::ipc::Alignment::kDataTypeSpecificAlignment;
     if (input.bytes().Peek(4) == "\xff\xff\xff\xff") {
       stream_ = Unwrap(arrow::ipc::RecordBatchStreamReader::Open(AsArrowStream(input), options));

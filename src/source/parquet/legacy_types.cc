@@ -76,7 +76,7 @@ void RestoreColumn(const parquet::SchemaDescriptor& schema, int& next_leaf, Fiel
                 ->WithNullable(field->nullable());
   } else if (IsInterval(leaf) && data->type->id() == arrow::Type::BINARY) {
     data = Intervals(data);
-    field = field->WithType(data->type);
+    field = UnsignedIntervalField(field->name())->WithNullable(field->nullable());
   }
 }
 
