@@ -103,6 +103,12 @@ LINKED = {
             "P1M1DT0.001S",
         ),
         (
+            logical("fixed", "duration", size=12) | {"name": "D"},
+            b"\xff" * 12,
+            "interval",
+            "P4294967295M4294967295DT4294967.295S",
+        ),
+        (
             logical("bytes", "decimal", precision=5, scale=2),
             Decimal("-1.25"),
             "decimal(5, 2)",

@@ -133,7 +133,7 @@ def test_damaged_columnar_files_are_refused(pw):
     ("array", "records"),
     [
         (np.array([1, -2], ">i4"), [{"value": 1}, {"value": -2}]),
-        (np.array(2.5, "f2"), [{"value": 2.5}]),
+        (np.array(2.5, "f2"), [{"scalar": 2.5}]),
         (np.array([[True, False]]), [{"0": True, "1": False}]),
         (np.arange(4).reshape(1, 2, 2), [{"0,0": 0, "0,1": 1, "1,0": 2, "1,1": 3}]),
         (np.array(["é", "abc"], ">U3"), [{"value": "é"}, {"value": "abc"}]),

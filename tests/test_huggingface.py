@@ -199,3 +199,16 @@ def test_libcurl_is_loaded_only_to_download(pw, hub):
     address = f"{ADDRESS}@{hub.commit(REPOSITORY, {'a.parquet': shard(1)})}"
     assert "libcurl" in pw("scan", address, env={"LD_DEBUG": "files"}).err
     assert "libcurl" not in pw("scan", address, env={"LD_DEBUG": "files"}).err
+
+
+def test_files_that_are_not_read_are_counted_in_a_note(pw, hub):
+    beside = {"README.md": b"#", "LICENSE": b"", ".gitattributes": b"*", "images/1.png": b"\x89"}
+    hub.commit(REPOSITORY, {"a.parquet": shard(1), **beside})
+    assert "Left out 1 file in no known format, such as images/1.png." in pw.scan(ADDRESS).out
+    assert "Left out" not in pw.scan(f"{ADDRESS}/a.parquet").out
+
+
+def test_a_source_that_cannot_be_prepared_does_not_stop_the_others(pw, hub):
+    reply = pw.scan(f"{ADDRESS}-missing", pw.write("t.csv", "id\n1\n"))
+    outcomes = [(s["status"], s["reason"]) for s in reply.json["snapshots"]]
+    assert outcomes == [("UNAVAILABLE", "PREPARATION_FAILED"), ("COMPLETE", None)]

@@ -175,9 +175,9 @@ def test_what_comes_out_of_a_snapshot_never_replaces_its_data(pw):
     assert [pw("export", snapshot, "again").status for _ in range(2)] == [0, 0]
 
 
-def test_an_export_that_is_piped_or_compressed_is_named_as_such(pw):
+def test_an_export_may_be_compressed(pw):
     pw("export", capture(pw, numbered(0, 5)), "e.pwsnap")
-    exported = (pw.folder / "e.pwsnap").read_bytes()
-    packed = pw.write("e.pwsnap.gz", gzip.compress(exported))
-    for reply in (pw("diff", "-", "t.csv", stdin=exported), pw("diff", packed, "t.csv")):
-        assert (reply.status, "exported snapshot" in reply.out) == (4, True)
+    packed = gzip.compress((pw.folder / "e.pwsnap").read_bytes())
+    assert pw.diff(pw.write("packed", packed), "t.csv").status == pw("show", "packed").status == 0
+    assert pw.diff(pw.write("cut", packed[:-20]), "t.csv").status == 4
+    assert "exported snapshot" in pw.scan("packed").snapshot["detail"]

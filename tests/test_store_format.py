@@ -113,3 +113,87 @@ def test_the_page_suffices_to_read_a_store(released, tag):
         assert (magic, version, snapshot.decode()) == (b"PWEXPORT", 1, ids[name])
         assert json.loads(exported[80 : 80 + length])["digest"] == manifest["digest"]
         assert exported[80 + length :] == expected + sha256(exported[:-64]).hexdigest().encode()
+
+
+def put(folder, content, extension):
+    digest = sha256(content).hexdigest()
+    (folder / digest[:2]).mkdir(exist_ok=True)
+    (folder / digest[:2] / (digest + extension)).write_bytes(content)
+    return digest
+
+
+def rewritten(pw, retention, change):
+    """The ID of a snapshot as a later release might write it."""
+    store = pw.folder / ".pipewhy"
+    snapshot = pw.scan(pw.write("t.csv", "id\n1\n"), "--retain", retention).snapshot["id"]
+    manifest = json.loads(named(store / "snapshots", snapshot, ".json"))
+    change(manifest, store / "objects")
+    snapshot = put(store / "snapshots", json.dumps(manifest).encode(), ".json")
+    (store / "unlisted" / snapshot).touch()
+    pw.write("other.csv", "id\n2\n")
+    return snapshot
+
+
+def test_members_and_objects_that_a_later_release_adds_are_passed_over(pw):
+    def change(manifest, objects):
+        manifest["retained"]["more"] = put(objects, b"more", ".more")
+        manifest["more"] = [{}]
+
+    snapshot = rewritten(pw, "value", change)
+    assert pw.diff(snapshot, "other.csv").counts == (1, 1, 0)
+    assert pw("prune").status == pw("verify").status == 0
+    assert list(pw.folder.glob(".pipewhy/objects/*/*.more"))
+
+
+@pytest.mark.parametrize(
+    "members",
+    [
+        {"version": 2},
+        {"fingerprint_version": 2},
+        {"backend": "new"},
+        {"failure": {"reason": "NEW"}},
+    ],
+)
+def test_a_newer_manifest_is_refused_and_never_pruned(pw, members):
+    snapshot = rewritten(pw, "dataset", lambda manifest, _: manifest.update(members))
+    assert pw.diff(snapshot, "t.csv").json["unknowns"][0]["reason"] == "STORE_TOO_NEW"
+    assert pw.json("prune", "--damaged").json["error"]["reason"] == "STORE_TOO_NEW"
+    assert list(pw.folder.rglob(snapshot + ".json"))
+
+
+def with_version_2(content):
+    return content[:8] + struct.pack("<I", 2) + content[12:]
+
+
+def with_a_new_encoding(content):
+    table = pa.ipc.open_file(content).read_all()
+    schema = pa.schema([table.field(0).with_metadata({"pipewhy.encoding": "new"})])
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_file(sink, schema) as writer:
+        writer.write_table(table.cast(schema))
+    return sink.getvalue().to_pybytes()
+
+
+@pytest.mark.parametrize(
+    ("retention", "member", "extension", "renew"),
+    [
+        ("dataset", "sketch", ".sketch", with_version_2),
+        ("record", "hashes", ".hashes", with_version_2),
+        ("value", "values", ".arrow", with_a_new_encoding),
+    ],
+)
+def test_a_newer_object_is_refused(pw, retention, member, extension, renew):
+    def change(manifest, objects):
+        listed = manifest["retained"][member]
+        entry = listed if member == "sketch" else listed[0]
+        entry["sha256"] = put(objects, renew(named(objects, entry["sha256"], extension)), extension)
+
+    reply = pw.diff(rewritten(pw, retention, change), "other.csv")
+    assert reply.json["unknowns"][0]["reason"] == "STORE_TOO_NEW"
+
+
+def test_a_newer_export_is_refused(pw):
+    pw("export", pw.scan(pw.write("t.csv", "id\n1\n")).snapshot["id"], "out")
+    body = with_version_2((pw.folder / "out").read_bytes()[:-64])
+    pw.write("out", body + sha256(body).hexdigest().encode())
+    assert pw.diff("out", "t.csv").json["unknowns"][0]["reason"] == "STORE_TOO_NEW"

@@ -152,8 +152,24 @@ def test_a_snapshot_that_lost_its_record_is_ranked_by_its_time(pw, harm):
         harm(pw.folder / f".pipewhy/scans/{number}.json")
     done = pw.json("prune", "--damaged", "--keep-last", "1").json
     assert [snapshot["id"] for snapshot in done["removed"]] == ids[:2]
-    assert len(done["damaged"]) == (2 if harm is flip else 0)
+    assert len(done["damaged"]) == (2 if harm is flip else 1)
     assert (pw.diff(ids[2], ids[3]).status, pw("verify").status) == (1, 0)
+
+
+@pytest.mark.parametrize("number", [1, 2, 3])
+def test_a_deleted_scan_record_is_damage_until_it_is_given_up(pw, number):
+    ids = [capture(pw, "a", n) for n in range(3)]
+    os.remove(pw.folder / f".pipewhy/scans/{number}.json")
+    capture(pw, "b", 0)  # Which may take the number again.
+    reply = pw.json("verify")
+    assert (reply.status, [damage["kind"] for damage in reply.json["damage"]]) == (4, ["scan"])
+    assert [snapshot["id"] for snapshot in reply.json["unlisted"]] == [ids[number - 1]]
+    assert pw("prune").status == 4
+    assert pw.json("prune", "--damaged").json["removed"] == []
+    assert pw("prune").status == pw("verify").status == pw("show", ids[number - 1]).status == 0
+
+    os.remove(pw.folder / f".pipewhy/scans/{1 if number == 2 else 2}.json")
+    assert pw("verify").status == 4
 
 
 def test_prune_mends_the_marker_and_says_so(pw):
@@ -169,6 +185,7 @@ def test_prune_by_age(pw):
     aged = text.replace(json.loads(text)["captured_at"], "2001-01-01T00:00:00Z")
     old = hashlib.sha256(aged.encode()).hexdigest()
     pw.write(manifest(pw, old), aged)
+    pw.write(f".pipewhy/unlisted/{old}", "")
     assert pw.json("prune", "--keep-within", "500y").json["removed"] == []
     assert [s["id"] for s in pw.json("prune", "--keep-within", "2w").json["removed"]] == [old]
     assert pw.diff(ids[0], ids[1]).status == 1

@@ -108,3 +108,9 @@ def test_parts_unify_over_empty_lists_but_not_with_strangers(pw):
     pw.write("q/0.csv", "a,b\n1,2\n")
     pw.write("q/1.csv", "3,4\n")
     assert "part 1.csv" in pw.failure("q")["detail"]
+
+
+@pytest.mark.parametrize(("name", "content"), [("t.csv", "x\n1\n"), ("t.jsonl", '{"x":1}\n')])
+def test_a_partition_that_is_named_twice_in_a_path_is_refused(pw, name, content):
+    pw.write(f"table/a=1/a=2/{name}", content)
+    assert pw.failure("table")["reason"] == "AMBIGUOUS_INPUT"
