@@ -77,6 +77,23 @@ def test_no_baseline_is_no_pass_and_a_folder_can_be_one(pw):
     ] == [2] * 3
 
 
+@pytest.mark.parametrize(
+    ("allow", "content", "objection"),
+    [
+        ("append", "id,v\n1,a\n1,a\n", "added rows repeat a key"),
+        ("append", "id,v\n1,b\n", "what was there was changed or lost"),
+        ("append", "id,v,w\n1,a,x\n", "new columns are not allowed"),
+        ("new_columns", "id,v\n1,a\n2,b\n", "added rows are not allowed"),
+    ],
+)
+def test_a_failure_says_why_the_allowance_does_not_cover_it(pw, allow, content, objection):
+    pw.configure('path = "a.csv"\nkey = ["id"]\nretain = "value"')
+    pw.write("a.csv", "id,v\n1,a\n")
+    pw.scan()
+    pw.write("a.csv", content)
+    assert pw("check", "--allow", allow).out.startswith(f"data failed: {objection}\n")
+
+
 def test_reports(pw):
     baseline(pw)
     pw.write("a.csv", APPENDED)

@@ -99,6 +99,18 @@ def test_a_rare_value_that_moved_has_a_bin_among_many(pw):
     assert (counts["Atlantis"], counts["city 39"]) == ([0, 1], [500, 499])
 
 
+def test_one_stray_does_not_squeeze_the_rest_into_one_bin(pw):
+    old = list(range(1000))
+    _, counts = chart(pw, old, [*old[:-1], 10**12])
+    assert counts["100 to <200"] == [100, 100] and list(counts.values())[-1] == [0, 1]
+
+
+def test_a_chart_in_which_nothing_moved_says_that_cells_changed(pw):
+    old, new = (as_csv([{"id": i, "v": f"{start}{i:04}"} for i in range(900)]) for start in "ab")
+    page = page_of(pw, pw.write("a.csv", old), pw.write("b.csv", new), "-k", "id")
+    assert "900 cells changed, without moving any count" in page
+
+
 def test_text_that_never_recurs_goes_by_its_length(pw):
     old = [f"{i:04}é" + "x" * (i % 10) for i in range(1000)]
     title, counts = chart(pw, old, [text[:10] for text in old])
@@ -151,6 +163,23 @@ def test_a_snapshot_shows_what_its_retention_can_tell(pw, retention, rows):
     assert "246 rows changed, 4 added, 3 removed." in page
     assert page.count("<tr data-kind") == rows
     assert bool(charts_of(page)) == (retention == "value")
+    assert ("0 of the 3 removed" in page and "kept no values" in page) == (retention != "value")
+
+
+def test_a_rule_is_credited_with_its_own_rows_and_the_others_have_examples(pw):
+    old = [{"id": i, "v": i + 1} for i in range(3000)]
+    new = [{"id": i, "v": 7**i % 1009 if 2001 < i < 2005 else (i + 1) * 100} for i in range(3000)]
+    page = page_of(pw, pw.write("a.csv", as_csv(old)), pw.write("b.csv", as_csv(new)), "-k", "id")
+    assert "×100 in 2,997 of them" in page
+    shown = [int(value) for value in re.findall(r"<del>(\d+)</del>", page)]
+    assert len(shown) == 200 and {2003, 2004, 2005} < set(shown) and max(shown) > 2950
+
+
+def test_a_tolerated_cell_and_a_masked_one_are_shown_for_what_they_are(pw):
+    pw.configure('path = "b.csv"\nmask = ["m"]\nkey = ["id"]\nabs_tol = 0.01')
+    pw.write("b.csv", "id,m,v,w\n1,y,2.001,3\n")
+    text = text_of(page_of(pw, pw.write("a.csv", "id,m,v,w\n1,x,2,3\n"), "data", "-k", "id"))
+    assert "(masked) → (masked)2 ≈ 2.0013" in text
 
 
 def test_limit_sets_the_rows_of_each_kind(pw):

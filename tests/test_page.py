@@ -1,6 +1,8 @@
 """The HTML report, as a reader meets it in Chromium."""
 
+import itertools
 import json
+import re
 
 import pytest
 from browser import Browser
@@ -32,6 +34,15 @@ EDGES = """
 const names = [...arguments[0].querySelectorAll("text:first-of-type")].map((e) => e.textContent);
 return [...arguments[0].querySelectorAll(arguments[1])]
   .map((edge) => [names[edge.dataset.from], names[edge.dataset.to]]);
+"""
+LEFT_EDGES = """
+const text = arguments[0].firstChild;
+return arguments[1].map((word) => {
+  const range = new Range();
+  range.setStart(text, text.data.indexOf(word));
+  range.setEnd(text, text.data.indexOf(word) + word.length);
+  return range.getBoundingClientRect().left;
+});
 """
 # Nodes that overlap, labels that leave their node, and edges that run behind one.
 FLAWS = """
@@ -163,12 +174,12 @@ def test_why_marks_the_path_and_the_arrow_keys_follow_it(pw, show):
     pipeline(pw, DIAMOND, ["raw"])
     page = show("why", "fact", *SINCE)
     assert page.texts("h1")[0].startswith("fact changed. Start at raw: amount ×100")
-    assert statuses(page) == dict.fromkeys(DIAMOND, "inherited") | {
-        "raw": "origin",
-        "rates": "unchanged",
-    }
+    expected = {"raw": "origin", "stg": "inherited", "fact": "inherited", "rates": "unchanged"}
+    assert statuses(page) == expected
     assert edges(page, ".path") == {("raw", "stg"), ("stg", "fact")}
-    assert edges(page, ".edge") == {("rates", "fact"), ("raw", "aside")}
+    assert edges(page, ".edge") == {("rates", "fact")}
+    assert "aside" not in page.driver.page_source  # It is not upstream, so its rows stay private.
+    assert re.search(r"good \(\d{4}-\d\d-\d\d [\d:]{8} UTC\) → latest", page.texts("header")[0])
     assert page.texts(".datasets [open] b") == ["raw"]
 
     page.tab_to("svg a")
@@ -193,25 +204,77 @@ def test_check_shows_where_its_failures_entered(pw, show):
     assert edges(page, ".path") == {("stg", "fact")}
     assert page.texts(".datasets [open] b") == ["stg"]
     page = show("check", "fact", "--against", "good")
-    assert statuses(page) == {"fact": "undetermined", "stg": "unavailable", "rates": "unavailable"}
+    assert statuses(page) == dict.fromkeys(DIAMOND, "not checked") | {"fact": "undetermined"}
     assert show("check", status=0).texts(".verdict") == ["Passed"]
+
+
+def test_check_does_not_blame_what_it_allows(pw, show):
+    lines = {"a": 'root = true\nallow = ["append"]', "d": 'reads = { a = ["id"] }\ninputs = ["a"]'}
+    pipeline(pw, {"a": [], "b": [], "c": ["b"], "d": ["a"]}, [], lines)
+    appended = (pw.folder / "0.csv").read_text() + "".join(f"{i},1\n" for i in range(30, 90))
+    pw.write("0.csv", appended)
+    assert show("check", status=0).texts("svg, #incidents") == []
+    pw.write("2.csv", "id,amount\n")
+    page = show("check")
+    assert statuses(page) == {"a": "allowed", "b": "unchanged", "c": "origin", "d": "unchanged"}
+    assert [title[:4] for title in page.texts("#incidents h3")] == ["1. c"]
+    pw.write("0.csv", appended + "1,8\n")
+    assert "a failed added rows repeat a key" in " ".join(show("check").texts("summary"))
+
+
+def test_check_and_incidents_agree_on_a_suspect(pw, show):
+    lines = {"b": 'inputs = ["a"]\nreads = { a = ["id"] }'}
+    pipeline(pw, {"a": [], "b": ["a"]}, ["a"], lines)
+    for command in [("incidents", *SINCE), ("check", "--against", "good")]:
+        assert statuses(show(*command)) == {"a": "origin", "b": "suspect"}
+
+
+@pytest.mark.parametrize(
+    ("setting", "caveat"),
+    [('ignore = ["amount"]', "ignoring amount"), ("rel_tol = 1", "30 rows within tolerance")],
+)
+def test_an_input_that_was_not_compared_in_full_says_so(pw, show, setting, caveat):
+    pipeline(pw, {"a": [], "b": ["a"]}, ["a"], {"a": f"root = true\n{setting}"})
+    page = show("why", "b", *SINCE)
+    assert f"unchanged, {caveat}" in page.texts("svg .caption")
+    assert "unchanged but for what is ignored or within tolerance" in page.texts("#incidents")[0]
+
+
+def test_long_names_keep_their_ends_in_the_graph(pw, show):
+    names = [f"analytics_warehouse.intermediate_layer.int_{end}" for end in ("orders", "payments")]
+    pipeline(pw, {names[0]: [], names[1]: names[:1]}, names[:1])
+    page = show("incidents", *SINCE)
+    assert [label.rsplit(".")[-1] for label in statuses(page)] == ["int_orders", "int_payments"]
+    assert page.run(FLAWS, page.find("svg")) == [0, 0, 0]
+
+
+def test_right_to_left_names_do_not_turn_a_sentence_around(pw, show):
+    old = [{"id": i, "מחיר": i + 1, "עיר": "חיפה"} for i in range(8)]
+    new = [{**row, "מחיר": row["מחיר"] * 100, "עיר": "תל אביב"} for row in old]
+    page = show(*pair(pw, (old, new)), "-k", "id")
+    for selector, words in [
+        ("#totals figcaption", ["מחיר", "36", "3,600"]),
+        ("#columns tr:last-child td:last-child", ["חיפה", "→", "תל אביב"]),
+    ]:
+        places = page.run(LEFT_EDGES, page.find(selector), words)
+        assert places == sorted(places)
 
 
 def test_200_datasets(pw, show):
     pipeline(pw, warehouse(), ["raw_0", "raw_31"])
-    page = show("why", "report_0", *SINCE)
     path = ["raw_0", "stg_0", "int_0", "fact_0", "report_0"]
-    assert edges(page, ".path") == set(zip(path, path[1:], strict=False))
-    assert len(page.texts("svg a")) < 30 and len(page.texts(".datasets > details")) == 20
+    assert edges(show("why", "report_0", *SINCE), ".path") == set(itertools.pairwise(path))
+    page = show("incidents", *SINCE)
+    assert len(page.texts("svg a")) <= 30 and len(page.texts(".datasets > details")) == 20
     page.tab_to("#lineage summary")
     page.press(Keys.ENTER)
     assert len(page.texts("#lineage details svg a")) == 200
     assert page.run(FLAWS, page.find("#lineage details svg")) == [0, 0, 0]
-    assert page.tab_to("#datasets [type=search]") < 12
+    assert page.tab_to("#datasets [type=search]") < 20
     page.press("stg_59")
     assert page.texts(".datasets summary b") == ["stg_59"]
     page.find("#incidents tr:nth-child(2) a").click()
-    assert "stg_0" in page.texts(".datasets [open] b")
+    assert len(page.texts(".datasets [open] b")) == 1 and page.focused("summary")
 
 
 def test_500_columns(pw, show):
@@ -223,7 +286,17 @@ def test_500_columns(pw, show):
     assert page.texts("#columns tbody th, .chart figcaption") == ["metric_499"] * 2
     page.find("select").send_keys("metric_401")
     before = old[new[31]["id"]]["metric_401"]
-    assert f"metric_401: {before} → {before * 10}\n" in "".join(page.texts(f"{ROWS} .edited"))
+    assert f"metric_401: {before} → {before * 10}\n" in page.texts("[data-edit]")
+
+
+def test_choosing_a_column_brings_its_change_out_of_a_long_list(pw, show):
+    sides = [[{"id": 1} | {f"c{i}": i + step for i in range(99)}] for step in (0, 1000)]
+    for side in sides:
+        side.append({**side[0], "id": 2})
+    page = show(*pair(pw, sides), "-k", "id")
+    assert "c90: 90 → 1090\n" not in page.texts("[data-edit]")
+    page.find("select").send_keys("c90")
+    assert page.texts("[data-edit]").count("c90: 90 → 1090\n") == 2
 
 
 @pytest.mark.parametrize("width", [380, 1280])

@@ -3,6 +3,7 @@
 #include "diff/compare.h"
 #include "diff/find_key.h"
 #include "diff/row_collector.h"
+#include "diff/samples.h"
 #include "diff/sieve.h"
 #include "fingerprint/backend.h"
 
@@ -206,7 +207,7 @@ class ValueComparer {
         result_.differing_columns.push_back(newer);
       }
     }
-    AddSamples(rows, alignment_, matching_, options_, result_);
+    AddSamples(rows, matching_, options_, result_);
     const bool same =
         result_.schema.empty() && added + removed + changed == 0 && result_.reordered != true;
     result_.verdict = same ? Verdict::kSame : Verdict::kDifferent;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "diff/row_collector.h"
+#include "diff/samples.h"
 
 namespace pipewhy {
 
@@ -67,7 +68,7 @@ void HashMatcher::AddDuplicateKeys(const Alignment& alignment, DiffResult& resul
   if (!join_ || !keyed_) return;
   RowCollector rows(alignment, options_.memory_limit);
   rows.Collect(operands_, matching_, 0);
-  AddSamples(rows, alignment, matching_, options_, result);
+  AddSamples(rows, matching_, options_, result);
 }
 
 }  // namespace pipewhy

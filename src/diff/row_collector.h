@@ -33,6 +33,7 @@ class RowCollector final : public DifferingRows {
   /// The blocks of one kind, until `visit` returns false.
   void ForEach(Change change, const std::function<bool(const RowBlock&)>& visit) const;
 
+  const Alignment& alignment() const { return alignment_; }
   std::uint64_t within_tolerance() const { return within_tolerance_; }
   /// For each of the alignment's pairs, in how many rows it changed.
   const std::vector<std::uint64_t>& changes_by_column() const { return changes_by_column_; }
@@ -57,9 +58,5 @@ class RowCollector final : public DifferingRows {
   std::uint64_t within_tolerance_ = 0;
   std::vector<std::uint64_t> changes_by_column_;
 };
-
-/// Adds the first rows of each kind, and the duplicate keys, to the result.
-void AddSamples(const RowCollector& rows, const Alignment& alignment, const Matching& matching,
-                const DiffOptions& options, DiffResult& result);
 
 }  // namespace pipewhy

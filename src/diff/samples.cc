@@ -1,3 +1,5 @@
+#include "diff/samples.h"
+
 #include <arrow/record_batch.h>
 
 #include <algorithm>
@@ -26,15 +28,20 @@ Cells KeyOf(const Alignment& alignment, const Batch& batch, int side, std::size_
   return key;
 }
 
-Cells UnchangedCells(const RowBlock& block, std::size_t row,
-                     const std::vector<AlignedColumn>& columns) {
-  Cells cells;
+void AddUnchangedCells(const RowBlock& block, std::size_t row, const Alignment& alignment,
+                       const std::vector<AlignedColumn>& columns, SampleRow& sample) {
   for (std::uint32_t column = 0; column < columns.size(); ++column) {
     if (std::ranges::binary_search(block.changed_cells[row], column)) continue;
     const int side = columns[column].names.newer ? 1 : 0;
-    AddCell(columns[column], block.rows[side], side, row, cells);
+    AddCell(columns[column], block.rows[side], side, row, sample.unchanged);
+    if (column >= alignment.pairs.size() || alignment.pairs[column].tolerance.empty()) continue;
+    AddCell(columns[column], block.rows.older, 0, row, sample.tolerated);
+    const Profile profile = alignment.pairs[column].profile;
+    if (HashValue(sample.tolerated.back().second, profile) ==
+        HashValue(sample.unchanged.back().second, profile)) {
+      sample.tolerated.pop_back();
+    }
   }
-  return cells;
 }
 
 SampleRow Sample(const RowBlock& block, std::size_t row, const std::vector<AlignedColumn>& columns,
@@ -46,7 +53,7 @@ SampleRow Sample(const RowBlock& block, std::size_t row, const std::vector<Align
       sample.changed_columns.push_back(changed.emplace_back(columns[column]).name());
     }
     if (options.illustrated && options.show_values)
-      sample.unchanged = UnchangedCells(block, row, columns);
+      AddUnchangedCells(block, row, alignment, columns, sample);
   }
   for (const int side : kBothSides) {
     if (!block.rows[side]) continue;
@@ -60,48 +67,73 @@ SampleRow Sample(const RowBlock& block, std::size_t row, const std::vector<Align
   return sample;
 }
 
-/// The new positions of up to `most` changed rows that together show each changed column.
-std::set<std::uint64_t> RowsOfEachColumn(const RowCollector& rows, std::uint64_t most) {
+using Positions = std::set<std::uint64_t>;
+
+/// Adds changed rows, up to `most` in all, that together show each changed column.
+void ChooseForEachColumn(const RowCollector& rows, std::uint64_t most, Positions& chosen) {
   constexpr std::uint64_t kMostForEach = 10;
   std::vector<std::uint64_t> wanted = rows.changes_by_column();
   const auto columns = wanted.size() - std::ranges::count(wanted, 0);
   for (std::uint64_t& count : wanted)
-    count = std::min(count, std::clamp<std::uint64_t>(most / (columns + 1), 1, kMostForEach));
+    count = std::min(count, std::clamp<std::uint64_t>(most / 2 / (columns + 1), 1, kMostForEach));
   const auto open = [](std::uint64_t count) { return count > 0; };
-  std::set<std::uint64_t> positions;
   rows.ForEach(Change::kChanged, [&](const RowBlock& block) {
-    for (std::size_t row = 0; row < block.size() && positions.size() < most; ++row) {
+    for (std::size_t row = 0; row < block.size() && chosen.size() < most; ++row) {
       for (const std::uint32_t column : block.changed_cells[row]) {
         if (wanted[column] == 0) continue;
         --wanted[column];
-        positions.insert(block.positions.newer[row]);
+        chosen.insert(block.positions.older[row]);
       }
     }
-    return positions.size() < most && std::ranges::any_of(wanted, open);
+    return chosen.size() < most && std::ranges::any_of(wanted, open);
   });
-  return positions;
+}
+
+/// The chosen rows of one kind, and to make up `most`, others at even steps among the first `span`.
+void TakeSamples(const RowCollector& rows, Change change, Positions chosen, std::uint64_t most,
+                 std::uint64_t span, const DiffOptions& options, std::vector<SampleRow>& samples) {
+  const std::uint64_t others = span - chosen.size();
+  const std::uint64_t room = std::min(most - chosen.size(), others);
+  std::uint64_t seen = 0;
+  std::uint64_t taken = 0;
+  rows.ForEach(change, [&](const RowBlock& block) {
+    const auto& positions = block.positions[change == Change::kAdded ? 1 : 0];
+    for (std::size_t row = 0; row < block.size(); ++row) {
+      if (chosen.erase(positions[row]) == 0) {
+        if (taken == room || __uint128_t{seen++} * room < __uint128_t{taken} * others) continue;
+        ++taken;
+      }
+      samples.push_back(Sample(block, row, rows.columns(), rows.alignment(), options));
+    }
+    return taken < room || !chosen.empty();
+  });
 }
 
 }  // namespace
 
-void AddSamples(const RowCollector& rows, const Alignment& alignment, const Matching& matching,
-                const DiffOptions& options, DiffResult& result) {
+void SpreadSamples(const DifferingRows& differing, const std::vector<Example>& examples,
+                   const DiffOptions& options, DiffResult& result) {
+  const auto& rows = dynamic_cast<const RowCollector&>(differing);
   const std::uint64_t most = options.SamplesFor(rows.columns().size());
-  for (const Change change : {Change::kChanged, Change::kRemoved, Change::kAdded}) {
-    std::set<std::uint64_t> chosen;
-    if (change == Change::kChanged && options.illustrated) chosen = RowsOfEachColumn(rows, most);
-    std::uint64_t room = most - chosen.size();
-    rows.ForEach(change, [&](const RowBlock& block) {
-      for (std::size_t row = 0; row < block.size() && (room > 0 || !chosen.empty()); ++row) {
-        if (chosen.empty() || chosen.erase(block.positions.newer[row]) == 0) {
-          if (room == 0) continue;
-          --room;
-        }
-        result.samples.push_back(Sample(block, row, rows.columns(), alignment, options));
-      }
-      return room > 0 || !chosen.empty();
-    });
+  result.samples.clear();
+  for (const auto& [change, count] : {std::pair(Change::kChanged, result.rows.changed),
+                                      std::pair(Change::kRemoved, result.rows.removed),
+                                      std::pair(Change::kAdded, result.rows.added)}) {
+    Positions chosen;
+    for (const Example& example : examples) {
+      if (example.change == change && chosen.size() < most / 2) chosen.insert(example.position);
+    }
+    if (change == Change::kChanged) ChooseForEachColumn(rows, most, chosen);
+    TakeSamples(rows, change, std::move(chosen), most, count.value_or(0), options, result.samples);
   }
+}
+
+void AddSamples(const RowCollector& rows, const Matching& matching, const DiffOptions& options,
+                DiffResult& result) {
+  const Alignment& alignment = rows.alignment();
+  const std::uint64_t most = options.SamplesFor(rows.columns().size());
+  for (const Change change : {Change::kChanged, Change::kRemoved, Change::kAdded})
+    TakeSamples(rows, change, {}, most, most, options, result.samples);
   if (alignment.key.empty()) return;
   for (const int side : kBothSides) {
     const DuplicateCounts& counts = matching.duplicates[side];

@@ -3,15 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
+#include <set>
 
 #include "base/lists.h"
 #include "base/text.h"
 #include "diff/join.h"
-#include "engine/lineage.h"
+#include "engine/incidents.h"
 #include "engine/moment.h"
 #include "engine/tables.h"
 #include "explain/explain.h"
-#include "incident/investigate.h"
 #include "incident/nature.h"
 
 namespace pipewhy {
@@ -114,7 +115,7 @@ void FindDoubleLoad(const Sides<Operand>& operands, const DiffOptions& options, 
 /// Takes another look at the data where the comparison alone does not settle what is allowed.
 void Scrutinize(const Sides<Operand>& operands, const DiffOptions& options, SourceCheck& check) {
   DiffResult& diff = check.diff;
-  if (diff.verdict != Verdict::kDifferent) return;
+  if (diff.verdict != Verdict::kDifferent || !operands.newer.table) return;
   try {
     if (StatusUnder(diff, check.allowed) == CheckStatus::kUnknown) ProveAppend(operands, diff);
     if (StatusUnder(diff, check.allowed) == CheckStatus::kAllowed && diff.rows.added > 0U &&
@@ -128,27 +129,35 @@ void Scrutinize(const Sides<Operand>& operands, const DiffOptions& options, Sour
   }
 }
 
-/// Lineage has no say in a check, so where there is none, or it is unreadable, there is no trace.
-std::optional<Investigation> TraceOrigins(const Workspace& workspace, const CheckResult& checked) {
-  LineageGraph graph;
+/// Where the failures entered. Lineage has no say in a check, so where there is none, or it is
+/// unreadable, there is no trace.
+std::optional<Investigation> TraceOrigins(const Workspace& workspace, const CheckRequest& request,
+                                          const CheckResult& checked) {
+  InvestigationRequest tracing{
+      .refs = {request.against, std::filesystem::path(workspace.config.folder()) / "." / "."},
+      .options = request.options,
+      .from_baseline = true};
+  std::set<std::string> failed;
+  for (const SourceCheck& check : checked.sources) {
+    tracing.compared[check.source] = std::make_shared<const DiffResult>(check.diff);
+    if (check.status == CheckStatus::kFailed) failed.insert(check.source);
+  }
+  const auto unchecked = std::make_shared<const DiffResult>();
+  for (const std::string& name : workspace.config.SourceNames())
+    tracing.compared.try_emplace(name, unchecked);
+  Investigation result;
   try {
-    graph = SourceLineage(workspace);
+    if (!failed.empty()) result = Investigate(workspace, tracing);
   } catch (const Error& error) {
     if (!error.LeavesUnknown()) throw;
   }
-  if (std::ranges::all_of(graph, [](const auto& node) { return node.second.inputs.empty(); }))
-    return std::nullopt;
-  const auto unchecked = std::make_shared<const DiffResult>(
-      DiffResult{.unknowns = {{Reason::kNotCaptured, "it is not among the sources checked"}}});
-  Investigation result{.refs = {checked.against, "now"}};
-  for (const SourceCheck& check : checked.sources) {
-    DatasetState& state = result.datasets[check.source];
-    state.diff = std::make_shared<const DiffResult>(check.diff);
-    state.lineage = graph.at(check.source);
-    for (const LineageInput& input : state.lineage.inputs)
-      result.datasets.try_emplace(input.from, DatasetState{.diff = unchecked});
-  }
-  Investigate(result, [](const auto& /*dataset*/, const auto& /*columns*/) { return false; });
+  const auto is_root = [](const auto& entry) { return entry.second.lineage.inputs.empty(); };
+  if (std::ranges::all_of(result.datasets, is_root)) return std::nullopt;
+  const auto has_failed = [&](const std::string& name) { return failed.contains(name); };
+  std::erase_if(result.incidents, [&](const Incident& incident) {
+    return !has_failed(incident.origin) && std::ranges::none_of(incident.affected, has_failed);
+  });
+  std::ranges::stable_partition(result.incidents, has_failed, &Incident::origin);
   return result;
 }
 
@@ -187,8 +196,10 @@ CheckResult Check(const Workspace& workspace, const CheckRequest& request) {
     check.diff = CompareAndExplain(operands, options).result;
     Scrutinize(operands, options, check);
     check.status = StatusUnder(check.diff, check.allowed);
+    if (check.status == CheckStatus::kFailed)
+      check.objection = ObjectionTo(check.diff, check.allowed);
   }
-  if (request.options.illustrated) result.origins = TraceOrigins(workspace, result);
+  if (request.options.illustrated) result.origins = TraceOrigins(workspace, request, result);
   return result;
 }
 

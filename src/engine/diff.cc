@@ -4,7 +4,6 @@
 #include "engine/stored_table.h"
 #include "engine/tables.h"
 #include "explain/explain.h"
-#include "store/export.h"
 #include "store/refs.h"
 
 namespace pipewhy {
@@ -40,8 +39,9 @@ Side OpenSource(const Workspace& workspace, const DiffRequest& request, int side
     source.spec.text = other->text_options;
   }
   ProtectInput(source.spec.path, request.outputs);
-  return {SourceOperand(source.spec, name == "-" ? "stdin" : source.spec.path, workspace.resources),
-          source.name};
+  const Operand operand =
+      SourceOperand(source.spec, name == "-" ? "stdin" : source.spec.path, workspace.resources);
+  return operand.snapshot ? Opened(operand) : Side{operand, source.name};
 }
 
 /// What one source overlooks says nothing of another, so two different ones share only a key.

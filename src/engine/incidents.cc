@@ -16,7 +16,7 @@ class Investigator {
   Investigator(const Workspace& workspace, const InvestigationRequest& request)
       : workspace_(workspace),
         request_(request),
-        older_(workspace, request.refs.older),
+        older_(workspace, request.refs.older, request.from_baseline),
         newer_(workspace, request.refs.newer) {}
 
   Investigation Run() {
@@ -24,6 +24,7 @@ class Investigator {
     ReadManifests();
     AddInputs();
     for (auto& [name, state] : result_.datasets) {
+      if (request_.compared.contains(name)) state.diff = request_.compared.at(name);
       if (!state.diff)
         state.diff =
             std::make_shared<DiffResult>(CompareAndExplain(Open(name), OptionsFor(name)).result);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -12,6 +14,9 @@ struct InvestigationRequest {
   Sides<std::string> refs;  // Each a REF or a folder.
   std::optional<std::string> target;
   DiffOptions options;  // Its criteria override each source's.
+  /// Whether the older side is a baseline, in which each source has its last complete snapshot.
+  bool from_baseline = false;
+  std::map<std::string, std::shared_ptr<const DiffResult>> compared;  // Not to be compared again.
 };
 
 Investigation Investigate(const Workspace& workspace, const InvestigationRequest& request);

@@ -1,6 +1,7 @@
 #include "engine/tables.h"
 
 #include "engine/skim_pass.h"
+#include "engine/stored_table.h"
 #include "fingerprint/mask.h"
 #include "source/partial_read.h"
 
@@ -99,7 +100,9 @@ PassResult SourceTable::Capture(const HashPlan& plan, const RetainOptions& retai
 Operand SourceOperand(const SourceSpec& spec, const std::string& name, const Resources& resources) {
   Operand operand{.name = name, .masked = spec.masked};
   try {
-    operand.table = std::make_shared<SourceTable>(spec, name, resources);
+    Dataset dataset = Resolve(spec, name, resources.progress);
+    if (dataset.kind == kExportKind) return ExportedOperand(dataset);  // As a pipe may turn out.
+    operand.table = std::make_shared<SourceTable>(std::move(dataset), resources);
   } catch (const Error& error) {
     if (!error.LeavesUnknown()) throw;
     operand.failure = error.problem();

@@ -1,6 +1,7 @@
 #include "explain/explain.h"
 
 #include "diff/masking.h"
+#include "diff/samples.h"
 #include "explain/census.h"
 #include "explain/distributions.h"
 #include "explain/findings.h"
@@ -44,8 +45,22 @@ void CountAll(const Scene& scene, const Sides<Operand>& operands, std::vector<Su
   });
 }
 
-void AddFindings(const Scene& scene, const Sides<Operand>& operands, DiffResult& result) {
-  Subjects subjects = FindSubjects(scene);
+/// The first row of each subject, then the second of each, and so on.
+std::vector<Example> ExamplesOf(const std::vector<Subject>& subjects) {
+  constexpr std::size_t kForEach = 3;
+  std::vector<Example> examples;
+  for (std::size_t turn = 0; turn < kForEach; ++turn) {
+    for (const Subject& subject : subjects) {
+      const auto rows = subject.rows.Within(0, INT64_MAX, turn + 1);
+      if (rows.size() > turn)
+        examples.push_back({subject.change, static_cast<std::uint64_t>(rows[turn])});
+    }
+  }
+  return examples;
+}
+
+void AddFindings(const Scene& scene, const Sides<Operand>& operands, Subjects& subjects,
+                 DiffResult& result) {
   if (subjects.list.empty()) return;
   SearchConditions(scene, subjects.list);
   Totals totals(scene);
@@ -67,9 +82,11 @@ void Explain(const Sides<Operand>& operands, const DiffOptions& options, Compari
   Fields fields(comparison.rows->columns(), background.profiles, options.show_values);
   const Scene scene{result, *comparison.rows,     background,
                     fields, options.memory_limit, options.show_values};
-  if (options.findings) AddFindings(scene, operands, result);
-  if (options.illustrated && options.show_values)
-    result.distributions = MeasureDistributions(scene, operands);
+  Subjects subjects = options.findings ? FindSubjects(scene) : Subjects();
+  AddFindings(scene, operands, subjects, result);
+  if (!options.illustrated) return;
+  SpreadSamples(*comparison.rows, ExamplesOf(subjects.list), options, result);
+  if (options.show_values) result.distributions = MeasureDistributions(scene, operands);
 }
 
 std::string Excuse(const Problem& problem) { return "There are no findings: " + problem.detail; }

@@ -35,7 +35,9 @@ Spread SpreadOf(const std::vector<Value>& common, const std::vector<Value>& diff
       if (const std::optional<long double> place = rank(value))
         ranks.push_back(std::clamp(*place, -kFarthest, kFarthest));
     }
-    if (ranks.empty()) continue;
+    // A few strays would squeeze all the rest into one bin.
+    constexpr std::size_t kFewestToWiden = 16;
+    if (ranks.size() < (spread.ranks.empty() ? 1 : kFewestToWiden)) continue;
     std::ranges::sort(ranks);
     const long double low = ranks[ranks.size() / 100];
     const long double high = ranks[ranks.size() - 1 - ranks.size() / 100];
@@ -45,6 +47,20 @@ Spread SpreadOf(const std::vector<Value>& common, const std::vector<Value>& diff
   }
   std::ranges::sort(spread.ranks);
   return spread;
+}
+
+/// Whether a few values tell the story: they make up much of the column, or of what moved in it.
+bool AreTelling(const Ballot<CellHash>& overall, const Ballot<CellHash>& moving) {
+  const auto votes = [](const Ballot<CellHash>& ballot, std::size_t leaders, std::size_t fewest) {
+    std::size_t sum = 0;
+    for (const CellHash hash : ballot.Leaders(leaders, fewest)) sum += ballot.votes().at(hash);
+    return sum;
+  };
+  const std::size_t cells = votes(overall, SIZE_MAX, 1);
+  const bool recur = 2 * overall.votes().size() <= cells;
+  return 4 * votes(overall, kMostValues, kFewestRows) > cells ||
+         (recur && moving.votes().size() <= kMostValues) ||
+         10 * votes(moving, 1, kFewestRows) > votes(moving, SIZE_MAX, 1);
 }
 
 }  // namespace
@@ -73,13 +89,7 @@ bool Histogram::ChooseValues(const std::vector<Value>& common, const std::vector
     }
     if (all_or_none && values.size() > kMostValues) return false;
   }
-  // Where hardly a value recurs, the most common ones say nothing.
-  const bool varied = common.empty() ? 2 * moving.votes().size() > differing.size()
-                                     : 2 * overall.votes().size() > common.size();
-  if (!all_or_none && varied &&
-      moving.Leaders(1, std::max(kFewestRows, differing.size() / 10)).empty()) {
-    return false;
-  }
+  if (!all_or_none && !AreTelling(common.empty() ? moving : overall, moving)) return false;
   const std::size_t fewest = all_or_none ? 1 : 2;
   for (const auto& leaders :
        {moving.Leaders(kMostValues / 2, 1), overall.Leaders(kMostValues, fewest),

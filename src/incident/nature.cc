@@ -12,6 +12,10 @@ bool GainedDuplicates(const DiffResult& diff) {
   return std::ranges::count(diff.findings, FindingKind::kDuplicated, &Finding::kind) > 0;
 }
 
+bool Allows(const std::vector<Allowance>& allowed, Allowance allowance) {
+  return std::ranges::count(allowed, allowance) > 0;
+}
+
 }  // namespace
 
 Nature NatureOf(const DiffResult& diff) {
@@ -36,16 +40,23 @@ std::uint64_t RowsAffected(const DiffResult& diff) {
 CheckStatus StatusUnder(const DiffResult& diff, const std::vector<Allowance>& allowed) {
   if (diff.verdict != Verdict::kDifferent)
     return diff.verdict == Verdict::kSame ? CheckStatus::kSame : CheckStatus::kUnknown;
-  const auto allows = [&](Allowance allowance) {
-    return std::ranges::count(allowed, allowance) > 0;
-  };
   const Nature nature = NatureOf(diff);
   if (nature == Nature::kRewritten ||
-      (!diff.schema.added.empty() && !allows(Allowance::kNewColumns)) ||
-      (diff.rows.newer > diff.rows.older && !allows(Allowance::kAppend))) {
+      (!diff.schema.added.empty() && !Allows(allowed, Allowance::kNewColumns)) ||
+      (diff.rows.newer > diff.rows.older && !Allows(allowed, Allowance::kAppend))) {
     return CheckStatus::kFailed;
   }
   return nature == Nature::kAppended ? CheckStatus::kAllowed : CheckStatus::kUnknown;
+}
+
+std::string ObjectionTo(const DiffResult& diff, const std::vector<Allowance>& allowed) {
+  if (allowed.empty()) return "";
+  if (GainedDuplicates(diff))
+    return diff.key.empty() ? "added rows are copies of others" : "added rows repeat a key";
+  if (diff.reordered == true) return "rows were added before the end, or moved";
+  if (NatureOf(diff) == Nature::kRewritten) return "what was there was changed or lost";
+  return Allows(allowed, Allowance::kAppend) ? "new columns are not allowed"
+                                             : "added rows are not allowed";
 }
 
 }  // namespace pipewhy

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "model/investigation.h"
@@ -14,5 +15,8 @@ std::uint64_t RowsAffected(const DiffResult& diff);
 
 /// Whether a comparison passes the gate.
 CheckStatus StatusUnder(const DiffResult& diff, const std::vector<Allowance>& allowed);
+
+/// For a comparison that fails the gate, why what is allowed does not cover it.
+std::string ObjectionTo(const DiffResult& diff, const std::vector<Allowance>& allowed);
 
 }  // namespace pipewhy

@@ -13,7 +13,7 @@ namespace pipewhy {
 
 std::string ToHtml(const DiffResult& result);
 std::string ToHtml(const CheckResult& result);
-/// Shows the first `limit` incidents in full.
-std::string ToHtml(const Investigation& investigation, std::uint64_t limit = kDefaultIncidents);
+/// Shows the first `limit` incidents in full. With a target, it has only that and its upstream.
+std::string ToHtml(const Investigation& whole, std::uint64_t limit = kDefaultIncidents);
 
 }  // namespace pipewhy

@@ -13,6 +13,8 @@
 namespace pipewhy::html {
 namespace {
 
+constexpr const char* kOtherValues = "other values";
+
 struct Line {
   Span label;
   Sides<std::uint64_t> rows;
@@ -33,7 +35,12 @@ std::string EdgeText(const Value& edge, const std::vector<Bin>& bins) {
 }
 
 Span Label(const Bin& bin, const Distribution& distribution) {
-  if (distribution.scale == Scale::kValue) return Clipped(Shown(bin.from), 40);
+  if (distribution.scale == Scale::kValue) {
+    const std::string text = Shown(bin.from).text;
+    const auto looks_alike = [&](const Bin& other) { return Shown(other.from).text == text; };
+    const bool ambiguous = std::ranges::count_if(distribution.bins, looks_alike) > 1;
+    return Elided(text, 60) + (ambiguous ? " (" + KindName(bin.from) + ")" : "");
+  }
   const std::string from = EdgeText(bin.from, distribution.bins);
   const std::string below = EdgeText(bin.below, distribution.bins);
   const bool time = distribution.scale == Scale::kTime;
@@ -43,7 +50,7 @@ Span Label(const Bin& bin, const Distribution& distribution) {
 }
 
 std::vector<Line> LinesOf(const Distribution& distribution) {
-  constexpr std::array kOthers{"other values", "not a number", "not a number", "not a time", ""};
+  constexpr std::array kOthers{kOtherValues, "not a number", "not a number", "not a time", ""};
   std::vector<Line> lines;
   lines.reserve(distribution.bins.size() + 2);
   for (const Bin& bin : distribution.bins) lines.push_back({Label(bin, distribution), bin.rows});
@@ -63,21 +70,36 @@ std::string Movement(const Sides<std::uint64_t>& rows) {
 
 }  // namespace
 
-Html Chart(const Distribution& distribution) {
+Html Chart(const Distribution& distribution, std::uint64_t changed) {
   constexpr std::array kTitles{"value", "range", "range (log)", "from", "length"};
   const std::vector<Line> lines = LinesOf(distribution);
+  // The rest of the values may be so many that they would dwarf those that are named.
+  const auto has_bars = [&](const Line& line) {
+    return line.label.text != kOtherValues || line.label.tone != Tone::kDim;
+  };
   std::uint64_t most = 0;
-  for (const Line& line : lines) most = std::max({most, line.rows.older, line.rows.newer});
-  Html rows;
-  for (const auto& [label, counts] : lines) {
-    rows += Tag(
-        "tr", {Tag("th", label), Tag("td.bars", {Bar(counts.older, most), Bar(counts.newer, most)}),
-               Tag("td", Grouped(counts.older)), Tag("td", Grouped(counts.newer)),
-               Tag("td", Movement(counts))});
+  bool moved = false;
+  for (const Line& line : lines) {
+    if (has_bars(line)) most = std::max({most, line.rows.older, line.rows.newer});
+    moved |= line.rows.older != line.rows.newer;
   }
+  Html rows;
+  for (const Line& line : lines) {
+    const auto [older, newer] = line.rows;
+    rows +=
+        Tag("tr",
+            {Tag("th", Tag("div", line.label)),
+             Tag("td.bars", has_bars(line) ? Html{Bar(older, most), Bar(newer, most)} : Html()),
+             Tag("td", Grouped(older)), Tag("td", Grouped(newer)), Tag("td", Movement(line.rows))});
+  }
+  Html remark;
+  if (changed > 0)
+    remark = Tag(moved ? "p.dim" : "p.warn",
+                 Counted(changed, "cell") +
+                     (moved ? " changed" : " changed, without moving any count here"));
   const Html header{Tag("th", kTitles.at(static_cast<std::size_t>(distribution.scale))), Tag("td"),
                     Tag("th.old", "old"), Tag("th.new", "new"), Tag("th", "change")};
-  return Tag("figure.chart", {Tag("figcaption", distribution.column),
+  return Tag("figure.chart", {Tag("figcaption", distribution.column), remark,
                               Tag("table", {Tag("thead", Tag("tr", header)), Tag("tbody", rows)})});
 }
 

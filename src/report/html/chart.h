@@ -6,6 +6,7 @@
 namespace pipewhy::html {
 
 /// A distribution as a table with bars, so that a change too small to see can still be read.
-Html Chart(const Distribution& distribution);
+/// `changed` is the number of the column's changed cells.
+Html Chart(const Distribution& distribution, std::uint64_t changed);
 
 }  // namespace pipewhy::html

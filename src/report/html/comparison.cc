@@ -1,5 +1,7 @@
 #include "report/html/comparison.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 
@@ -9,6 +11,7 @@
 #include "report/wording/cells.h"
 #include "report/wording/diff.h"
 #include "report/wording/findings.h"
+#include "report/wording/units.h"
 
 namespace pipewhy::html {
 namespace {
@@ -16,15 +19,18 @@ namespace {
 constexpr std::size_t kOpeningLines = 12;
 
 Html CountTiles(const DiffResult& result) {
-  if (result.verdict != Verdict::kDifferent) return {};
   std::vector<std::pair<Span, std::string>> figures;
   const auto add = [&](const Count& count, Tone tone, const std::string& noun, const char* what) {
     figures.emplace_back(Span(count ? Grouped(*count) : "unknown", count > 0U ? tone : Tone::kDim),
                          noun + (count == 1U ? " " : "s ") + what);
   };
-  if (!result.key.empty()) add(result.rows.changed, Tone::kYellow, "row", "changed");
-  add(result.rows.added, Tone::kGreen, "row", "added");
-  add(result.rows.removed, Tone::kRed, "row", "removed");
+  if (result.verdict == Verdict::kDifferent) {
+    if (!result.key.empty()) add(result.rows.changed, Tone::kYellow, "row", "changed");
+    add(result.rows.added, Tone::kGreen, "row", "added");
+    add(result.rows.removed, Tone::kRed, "row", "removed");
+  }
+  if (result.within_tolerance > 0U)
+    add(result.within_tolerance, Tone::kPlain, "row", "within tolerance");
   if (!result.columns.empty() && result.columns[0].changed)
     add(result.columns.size(), Tone::kPlain, "column", "with changed cells");
   return Tiles(figures);
@@ -57,16 +63,22 @@ Html Columns(const DiffResult& result) {
     if (names.empty()) return {};
     return Tag("p", {"The contents differ in ", Listed(names, 100), "."});
   }
-  std::map<std::string, std::vector<std::string>> rules;
+  std::map<std::string, std::vector<const Finding*>> by_column;
   for (const Finding* finding : RulesOf(result))
-    rules[finding->column.value_or("")].push_back(finding->rule);
+    by_column[finding->column.value_or("")].push_back(finding);
   Html rows;
   for (const auto& [name, changed] : columns) {
     const std::uint64_t count = changed.value_or(0);
+    std::vector<std::string> rules;
+    for (const Finding* finding : by_column[name]) {
+      rules.push_back(finding->rows == count
+                          ? finding->rule
+                          : fmt::format("{} in {} of them", finding->rule, Grouped(finding->rows)));
+    }
     rows += Tag("tr", {Tag("th", Clipped(name, 80)), Tag("td.number", Grouped(count)),
                        Tag("td.number.dim", Percent(count, PairedRows(result))),
                        Tag("td.meter", Tag("div", Bar(count, PairedRows(result)))),
-                       Tag("td", Listed(rules[name], 3))});
+                       Tag("td", Listed(rules, 3))});
   }
   return Filter({"column", columns.size(), kOpeningLines},
                 Table({"column", ">rows", ">share", "of the paired rows", "rule"}, rows));
@@ -74,8 +86,11 @@ Html Columns(const DiffResult& result) {
 
 Html Distributions(const DiffResult& result) {
   constexpr std::size_t kOpeningCharts = 6;
+  std::map<std::string, std::uint64_t> changes;
+  for (const auto& [name, count] : result.columns) changes[name] = count.value_or(0);
   Html charts;
-  for (const Distribution& distribution : result.distributions) charts += Chart(distribution);
+  for (const Distribution& distribution : result.distributions)
+    charts += Chart(distribution, changes[distribution.column]);
   if (charts.empty()) return charts;
   return Filter({"column", result.distributions.size(), kOpeningCharts},
                 Tag("div.cards.items", charts));
@@ -88,7 +103,12 @@ Html Overview(const DiffResult& result) {
   for (const std::string& note : NotesOn(result))
     notes += Tag("li", {Span("Note: ", Tone::kDim), note});
   Html overview{CountTiles(result), Unknowns(result.unknowns)};
-  if (!result.sides.older.name.empty()) overview += Tag("table.facts", RowsOf(SidesTable(result)));
+  TextTable sides = SidesTable(result);
+  for (const int side : kBothSides) {
+    if (const auto& time = result.sides[side].captured_at)
+      sides.rows[side].back().text += ", captured " + TimeText(*time) + " UTC";
+  }
+  if (!result.sides.older.name.empty()) overview += Tag("table.facts", RowsOf(sides));
   if (const std::string criteria = CriteriaText(result); !criteria.empty())
     overview += Tag("p.dim", criteria);
   return notes.empty() ? overview : Html{overview, Tag("ul.notes", notes)};

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "report/html/comparison.h"
 #include "report/wording/diff.h"
+#include "report/wording/incidents.h"
 
 namespace pipewhy::html {
 namespace {
@@ -25,6 +26,12 @@ std::vector<std::pair<std::string, std::uint64_t>> CountStatuses(
   return counts;
 }
 
+Html Gist(const DatasetEntry& entry) {
+  std::vector<std::string> parts{entry.remark, Brief(*entry.diff), Overlooked(*entry.diff)};
+  std::erase(parts, "");
+  return Join(parts, "; ");
+}
+
 Html Body(const DatasetEntry& entry, Detail detail) {
   Html body{Overview(*entry.diff), entry.facts};
   for (const Section& section : SectionsOf(*entry.diff, detail)) {
@@ -39,20 +46,30 @@ Html Body(const DatasetEntry& entry, Detail detail) {
 
 }  // namespace
 
-std::string Anchors::Id(const std::string& name) const {
-  return fmt::format("dataset-{}", numbers_.at(name));
+Directory::Directory(const Investigation& investigation) {
+  for (const auto& [name, state] : investigation.datasets) SetStatus(name, StatusWord(state).text);
 }
 
-Html Anchors::To(const std::string& name) const { return Tag("a", name, {{"href", Link(name)}}); }
+void Directory::SetStatus(const std::string& name, const std::string& status) {
+  entries_.try_emplace(name, entries_.size(), "").first->second.second = status;
+}
 
-Html DatasetList(const std::vector<DatasetEntry>& entries, const Anchors& anchors) {
+std::string Directory::Id(const std::string& name) const {
+  return fmt::format("dataset-{}", entries_.at(name).first);
+}
+
+Html Directory::Link(const std::string& name) const {
+  return Tag("a", name, {{"href", '#' + Id(name)}});
+}
+
+Html DatasetList(const std::vector<DatasetEntry>& entries, const Directory& directory) {
   constexpr std::size_t kOpeningDatasets = 20;
   Html items;
   for (const DatasetEntry& entry : entries) {
-    Attributes attributes{{"id", anchors.Id(entry.name)}, {"data-kind", entry.status}};
+    Attributes attributes{{"id", directory.Id(entry.name)}, {"data-kind", entry.status}};
     if (entry.open) attributes.emplace_back("open", "");
     const Html summary{Tag("b", entry.name), " ", Badge(entry.status), " ",
-                       Tag("span", Brief(*entry.diff))};
+                       Tag("span", Gist(entry))};
     const Detail detail = items.markup().size() < kLargePage ? Detail::kFull : Detail::kBrief;
     items += Tag("details", {Tag("summary", summary), Body(entry, detail)}, attributes);
   }

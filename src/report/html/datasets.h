@@ -4,36 +4,39 @@
 #include <string>
 #include <vector>
 
-#include "model/diff_result.h"
+#include "model/investigation.h"
 #include "report/html/widgets.h"
 
 namespace pipewhy::html {
 
-/// Where on the page each dataset is. Names are the user's, so places are numbered.
-class Anchors {
+/// Where on the page each dataset is, and the status that it shows. Names are the user's, so places
+/// are numbered.
+class Directory {
  public:
-  void Add(const std::string& name) { numbers_.try_emplace(name, numbers_.size()); }
+  explicit Directory(const Investigation& investigation);
+
+  void SetStatus(const std::string& name, const std::string& status);
+  const std::string& Status(const std::string& name) const { return entries_.at(name).second; }
   std::string Id(const std::string& name) const;
-  /// For an `href`.
-  std::string Link(const std::string& name) const { return '#' + Id(name); }
   /// The name, as a link.
-  Html To(const std::string& name) const;
+  Html Link(const std::string& name) const;
 
  private:
-  std::map<std::string, std::size_t> numbers_;
+  std::map<std::string, std::pair<std::size_t, std::string>> entries_;
 };
 
 struct DatasetEntry {
   std::string name;
   std::string status;
   const DiffResult* diff = nullptr;
-  Html facts;  // Beside those of the comparison.
+  std::string remark;  // To go before what changed.
+  Html facts;          // Beside those of the comparison.
   bool open = false;
 };
 
 /// A line for each dataset, which opens to its comparison. Entries come in the order in which they
 /// matter: once the page is large, the later ones have no charts or rows.
-Html DatasetList(const std::vector<DatasetEntry>& entries, const Anchors& anchors);
+Html DatasetList(const std::vector<DatasetEntry>& entries, const Directory& directory);
 
 /// How many there are of each status.
 Html StatusTiles(const std::vector<DatasetEntry>& entries);

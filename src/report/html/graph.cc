@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "report/html/layout.h"
+#include "report/wording/cells.h"
 #include "report/wording/diff.h"
 #include "report/wording/incidents.h"
 
@@ -16,17 +17,23 @@ namespace {
 
 constexpr std::size_t kLegible = 30;  // Datasets that one look takes in.
 constexpr std::size_t kMostDrawn = 500;
-constexpr int kMarkedWeight = 20;
 
 using Names = std::set<std::string>;
 
-/// The edges on the path of the first incident, and on those of the others, each with its class.
-using Marks = std::map<std::pair<std::string, std::string>, const char*>;
+/// How an edge is drawn: its class, and how straight it is kept.
+struct Mark {
+  const char* name = "edge";
+  int weight = 1;
+};
+
+/// The edges on the path of the first incident, and on those of the others.
+using Marks = std::map<std::pair<std::string, std::string>, Mark>;
 
 Marks MarksOf(const Investigation& investigation) {
   Marks marks;
   for (const Incident& incident : investigation.incidents) {
-    const char* mark = &incident == investigation.incidents.data() ? "path" : "trail";
+    const Mark mark =
+        &incident == investigation.incidents.data() ? Mark{"path", 1000} : Mark{"trail", 10};
     std::vector<std::string> above;
     for (const TreeLine& line : incident.tree) {
       above.resize(line.depth);
@@ -71,8 +78,8 @@ std::string Curve(const std::vector<Point>& route) {
 
 class Drawing {
  public:
-  Drawing(const Investigation& investigation, const Anchors& anchors)
-      : investigation_(investigation), anchors_(anchors), marks_(MarksOf(investigation)) {}
+  Drawing(const Investigation& investigation, const Directory& directory)
+      : investigation_(investigation), directory_(directory), marks_(MarksOf(investigation)) {}
 
   Html Draw(const Names& drawn) const {
     const std::vector names(drawn.begin(), drawn.end());
@@ -87,16 +94,15 @@ class Drawing {
       for (const LineageInput& input : State(name).lineage.inputs) {
         if (input.from == name || !drawn.contains(input.from)) continue;
         const auto from = std::ranges::lower_bound(names, input.from) - names.begin();
-        edges.push_back({static_cast<std::size_t>(from), widths.size() - 1,
-                         marks_.contains({input.from, name}) ? kMarkedWeight : 1});
+        edges.push_back(
+            {static_cast<std::size_t>(from), widths.size() - 1, MarkOf(input.from, name).weight});
       }
     }
     const Layout layout = LayOut(widths, edges);
     std::map<std::string_view, Html> lines;  // By class, so that marked ones lie on top.
     for (std::size_t i = 0; i < edges.size(); ++i) {
       const auto [from, to, weight] = edges[i];
-      const auto mark = marks_.find({names[from], names[to]});
-      const char* kind = mark == marks_.end() ? "edge" : mark->second;
+      const char* kind = MarkOf(names[from], names[to]).name;
       lines[kind] += Tag("path", {},
                          {{"class", kind},
                           {"d", Curve(layout.routes[i])},
@@ -110,8 +116,8 @@ class Drawing {
     const Html svg = Tag("svg", content,
                          {{"viewBox", fmt::format("0 0 {} {}", width, height)},
                           {"style", fmt::format("--width:{}px", width)}});
-    return Tag("div.graph", {Scroller("Lineage graph", svg),
-                             Tag("button", "Fit", {{"type", "button"}, {"hidden", ""}})});
+    return Tag("div.graph", {Tag("button", "Zoom out", {{"type", "button"}, {"hidden", ""}}),
+                             Scroller("Lineage graph", svg)});
   }
 
  private:
@@ -119,10 +125,17 @@ class Drawing {
     return investigation_.datasets.at(name);
   }
 
+  Mark MarkOf(const std::string& from, const std::string& to) const {
+    const auto mark = marks_.find({from, to});
+    return mark == marks_.end() ? Mark() : mark->second;
+  }
+
   std::string Caption(const std::string& name) const {
     const DatasetState& state = State(name);
-    std::string caption = StatusWord(state).text;
+    const std::string& caption = directory_.Status(name);
     if (state.changed()) return caption + ": " + Brief(*state.diff);
+    if (const std::string rest = Overlooked(*state.diff); !rest.empty())
+      return caption + ", " + rest;
     const Coverage coverage = state.lineage.coverage;
     return coverage == Coverage::kComplete
                ? caption
@@ -131,8 +144,7 @@ class Drawing {
 
   std::pair<std::string, std::string> Labels(const std::string& name) const {
     const std::string caption = Caption(name);
-    return {Ellipsize(Printable(name), 30),
-            Ellipsize(Printable(caption.substr(0, caption.find(" ("))), 32)};
+    return {Elided(name, 40), Ellipsize(Printable(caption.substr(0, caption.find(" ("))), 36)};
   }
 
   Html Node(const std::string& name, Point corner, int width) const {
@@ -151,24 +163,26 @@ class Drawing {
                                                : "a",
                {Tag("title", {name, " — ", Caption(name)}), Tag("rect", {}, box),
                 Tag("text", title, at(10, 18)), Tag("text.caption", caption, at(10, 33))},
-               {{"href", anchors_.Link(name)}, {"data-status", StatusWord(State(name)).text}});
+               {{"href", '#' + directory_.Id(name)}, {"data-status", directory_.Status(name)}});
   }
 
   const Investigation& investigation_;
-  const Anchors& anchors_;
+  const Directory& directory_;
   Marks marks_;
 };
 
-Html Legend(const Investigation& investigation) {
+Html Legend(const Investigation& investigation, const Directory& directory) {
   static const std::vector<std::pair<const char*, const char*>> kMeanings{
       {"origin", "changed, and no input did"},
       {"suspect", "changed, and its inputs do not explain it"},
       {"inherited", "changed, and so did an input"},
       {"undetermined", "changed, and not all inputs are known"},
       {"unavailable", "could not be compared"},
-      {"unchanged", "compared in full, and equal"}};
+      {"allowed", "changed, as the check allows"},
+      {"not checked", "not among the sources named"},
+      {"unchanged", "equal in all that is compared"}};
   Names present;
-  for (const auto& [name, state] : investigation.datasets) present.insert(StatusWord(state).text);
+  for (const auto& [name, state] : investigation.datasets) present.insert(directory.Status(name));
   Html entries;
   for (const auto& [status, meaning] : kMeanings) {
     if (present.contains(status)) entries += Tag("li", {Badge(status), meaning});
@@ -182,7 +196,8 @@ Html Legend(const Investigation& investigation) {
 
 }  // namespace
 
-Html LineageGraph(const Investigation& investigation, std::size_t shown, const Anchors& anchors) {
+Html LineageGraph(const Investigation& investigation, std::size_t shown,
+                  const Directory& directory) {
   Names all;
   bool connected = false;
   for (const auto& [name, state] : investigation.datasets) {
@@ -190,12 +205,19 @@ Html LineageGraph(const Investigation& investigation, std::size_t shown, const A
     connected |= !state.lineage.inputs.empty();
   }
   if (!connected) return {};
-  const Drawing drawing(investigation, anchors);
+  const Drawing drawing(investigation, directory);
   const Names focus = all.size() <= kLegible ? all : Focus(investigation, shown);
-  if (focus == all) return {drawing.Draw(all), Legend(investigation)};
+  if (focus == all) return {drawing.Draw(all), Legend(investigation, directory)};
   Html graph;
-  if (!focus.empty()) graph = {drawing.Draw(focus), Legend(investigation)};
   const std::string whole = Counted(all.size(), "dataset");
+  if (!focus.empty()) {
+    const auto& incidents = investigation.incidents;
+    const auto origins = std::ranges::count_if(
+        incidents, [&](const Incident& incident) { return focus.contains(incident.origin); });
+    graph = {Tag("p.dim", fmt::format("{} of {}, with {} of {}.", Grouped(focus.size()), whole,
+                                      Grouped(origins), Counted(incidents.size(), "origin"))),
+             drawing.Draw(focus), Legend(investigation, directory)};
+  }
   if (all.size() > kMostDrawn) {
     return {graph, Tag("p.dim", {"The whole graph of ", whole, " is too large for a page. ",
                                  Tag("code", "--format dot"), " writes it."})};

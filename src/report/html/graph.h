@@ -9,6 +9,7 @@ namespace pipewhy::html {
 
 /// The lineage, coloured by status, with the paths of the first `shown` incidents marked. A large
 /// pipeline shows what lies on those paths, and the whole on request. Empty if there are no edges.
-Html LineageGraph(const Investigation& investigation, std::size_t shown, const Anchors& anchors);
+Html LineageGraph(const Investigation& investigation, std::size_t shown,
+                  const Directory& directory);
 
 }  // namespace pipewhy::html

@@ -4,11 +4,12 @@
 #include <array>
 
 #include "base/unicode.h"
+#include "report/html/direction.h"
 
 namespace pipewhy::html {
 
 Html::Html(std::string_view text) {
-  for (const char c : Printable(text)) {
+  for (const char c : KeptLeftToRight(Printable(text))) {
     constexpr std::string_view kSpecial = "&<>\"";
     constexpr std::array kEntities{"&amp;", "&lt;", "&gt;", "&quot;"};
     const std::size_t special = kSpecial.find(c);

@@ -1,14 +1,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.h"
 #include "report/html.h"
 #include "report/html/comparison.h"
 #include "report/html/document.h"
 #include "report/html/graph.h"
+#include "report/html/incidents.h"
 #include "report/wording/diff.h"
 #include "report/wording/incidents.h"
+#include "report/wording/units.h"
 
 namespace pipewhy {
 namespace html {
@@ -19,10 +22,31 @@ std::string Capitalized(std::string text) {
   return text;
 }
 
-Anchors AnchorsOf(const Investigation& investigation) {
-  Anchors anchors;
-  for (const auto& [name, state] : investigation.datasets) anchors.Add(name);
-  return anchors;
+/// Without the datasets that are not upstream of its target, whose rows are no part of the answer.
+Investigation InScope(Investigation investigation) {
+  if (!investigation.target) return investigation;
+  auto all = std::exchange(investigation.datasets, {});
+  for (std::vector waiting{*investigation.target}; !waiting.empty();) {
+    auto node = all.extract(waiting.back());
+    waiting.pop_back();
+    if (!node) continue;
+    for (const LineageInput& input : node.mapped().lineage.inputs) waiting.push_back(input.from);
+    investigation.datasets.insert(std::move(node));
+  }
+  return investigation;
+}
+
+Html CoverageLine(const LineageContext& context) {
+  return Tag(context.incomplete.empty() ? "p.dim" : "p.warn", ContextText(context));
+}
+
+/// A REF says little a week later, so it comes with the time of its last capture.
+std::string Dated(const Investigation& investigation, int side) {
+  std::string latest;
+  for (const auto& [name, state] : investigation.datasets)
+    latest = std::max(latest, state.diff->sides[side].captured_at.value_or(""));
+  const std::string& ref = investigation.refs[side];
+  return latest.empty() ? ref : fmt::format("{} ({} UTC)", ref, TimeText(latest));
 }
 
 Span VerdictOf(const Investigation& investigation) {
@@ -32,49 +56,22 @@ Span VerdictOf(const Investigation& investigation) {
   const bool unavailable = std::ranges::any_of(investigation.datasets, [&](const auto& entry) {
     return entry.second.status == DatasetStatus::kUnavailable && (!target || entry.first == target);
   });
-  return unavailable ? Span("Unknown", Tone::kYellow) : Span("Unchanged", Tone::kGreen);
+  return {unavailable ? "Unknown" : "Unchanged",
+          investigation.conclusive ? Tone::kGreen : Tone::kYellow};
 }
 
-Html StepFacts(const DatasetState& state, const Anchors& anchors) {
+Html StepFacts(const DatasetState& state, const Directory& directory) {
   Html inputs;
   for (const LineageInput& input : state.lineage.inputs)
-    inputs += {inputs.empty() ? "Reads " : ", ", anchors.To(input.from)};
+    inputs += {inputs.empty() ? "Reads " : ", ", directory.Link(input.from)};
   if (!inputs.empty()) inputs += ". ";
   const Lineage& lineage = state.lineage;
   return Tag("p.dim", {inputs, ContextText({lineage.coverage, lineage.reasons}), "."});
 }
 
-Html IncidentCard(const Investigation& investigation, const Incident& incident,
-                  const Anchors& anchors) {
-  constexpr std::size_t kOpeningLines = 15;
-  constexpr std::size_t kDeepest = 12;
-  Html lines;
-  for (const TreeLine& line : incident.tree) {
-    const std::string indent = fmt::format("--depth:{}", std::min(line.depth, kDeepest));
-    lines += Tag("tr", {Tag("th.branch", {line.depth > 0 ? "└ " : "", anchors.To(line.name)},
-                            {{"style", indent}}),
-                        Tag("td", Badge(StatusWord(investigation.datasets.at(line.name)).text)),
-                        Tag("td", LineText(investigation, incident, line))});
-  }
-  Html card = Filter({"step", incident.tree.size(), kOpeningLines}, Table({}, lines));
-  for (const std::string& sentence : Grounds(investigation, incident)) card += Tag("p", sentence);
-  if (investigation.target) return card;
-  const std::string what = WhatHappened(investigation.datasets.at(incident.origin));
-  const auto rank = &incident - investigation.incidents.data() + 1;
-  return {Tag("h3", fmt::format("{}. {}: {}", rank, incident.origin, what)), card};
-}
-
-Html Incidents(const Investigation& investigation, std::size_t shown, const Anchors& anchors) {
-  Html body;
-  for (std::size_t i = 0; i < shown; ++i)
-    body += IncidentCard(investigation, investigation.incidents[i], anchors);
-  Html remarks;
-  for (const Span& remark : Remarks(investigation, shown)) remarks += Tag("li", remark);
-  return remarks.empty() ? body : Html{body, Tag("ul.notes", remarks)};
-}
-
 /// The first incident leads, then come the other origins, and the unchanged come last.
-std::vector<DatasetEntry> EntriesOf(const Investigation& investigation, const Anchors& anchors) {
+std::vector<DatasetEntry> EntriesOf(const Investigation& investigation,
+                                    const Directory& directory) {
   const auto& incidents = investigation.incidents;
   std::map<std::string, std::size_t> ranks;
   if (!incidents.empty()) ranks.try_emplace(incidents[0].origin, 0);
@@ -88,8 +85,9 @@ std::vector<DatasetEntry> EntriesOf(const Investigation& investigation, const An
   for (const auto& [name, state] : investigation.datasets) {
     const bool unchanged = state.status == DatasetStatus::kUnchanged;
     const auto rank = ranks.try_emplace(name, SIZE_MAX - (unchanged ? 0 : 1)).first->second;
-    entries.push_back(
-        {name, StatusWord(state).text, state.diff.get(), StepFacts(state, anchors), rank == 0});
+    entries.push_back({name, StatusWord(state).text, state.diff.get(),
+                       state.code_changed() ? "code changed" : "", StepFacts(state, directory),
+                       rank == 0});
   }
   std::ranges::stable_sort(entries, {},
                            [&](const DatasetEntry& entry) { return ranks[entry.name]; });
@@ -110,11 +108,15 @@ std::string ToHtml(const DiffResult& result) {
 
 std::string ToHtml(const CheckResult& result) {
   const Investigation origins = result.origins.value_or(Investigation());
-  html::Anchors anchors = html::AnchorsOf(origins);
   const std::size_t shown = ShownIncidents(origins, kDefaultIncidents);
+  html::Directory directory(origins);
+  for (const auto& [name, state] : origins.datasets) directory.SetStatus(name, "not checked");
   std::vector<const SourceCheck*> checks;
   for (const SourceCheck& check : result.sources) {
-    anchors.Add(check.source);
+    const auto state = origins.datasets.find(check.source);
+    const bool traced = state != origins.datasets.end() && check.status != CheckStatus::kAllowed;
+    directory.SetStatus(check.source,
+                        traced ? StatusWord(state->second).text : std::string(Name(check.status)));
     checks.push_back(&check);
   }
   std::ranges::stable_sort(checks, std::greater(), [&](const SourceCheck* check) {
@@ -123,45 +125,53 @@ std::string ToHtml(const CheckResult& result) {
   std::vector<html::DatasetEntry> entries;
   for (const SourceCheck* check : checks) {
     const bool open = entries.empty() && check->status > CheckStatus::kAllowed;
-    entries.push_back({check->source, std::string(Name(check->status)), &check->diff, {}, open});
+    entries.push_back({check->source,
+                       std::string(Name(check->status)),
+                       &check->diff,
+                       check->objection,
+                       {},
+                       open});
   }
-  const Span outcome = Outcome(result);
-  return html::Render(
-      {"check · against " + result.against,
-       {html::Capitalized(outcome.text), outcome.tone},
-       Headline(result),
-       html::StatusTiles(entries),
-       {{"lineage", "Lineage", html::LineageGraph(origins, shown, anchors)},
-        {"incidents", "Where the changes entered", html::Incidents(origins, shown, anchors)},
-        {"datasets", "Sources", html::DatasetList(entries, anchors)}}});
+  Span outcome = Outcome(result);
+  if (std::ranges::count(result.sources, CheckStatus::kFailed, &SourceCheck::status) > 0 &&
+      result.status() == CheckStatus::kUnknown)
+    outcome = {"failed, and in part unknown", Tone::kRed};
+  const Html incidents{html::Incidents(origins, shown, directory),
+                       result.origins ? html::CoverageLine(origins.context) : Html()};
+  return html::Render({"check · against " + result.against,
+                       {html::Capitalized(outcome.text), outcome.tone},
+                       Headline(result),
+                       html::StatusTiles(entries),
+                       {{"lineage", "Lineage", html::LineageGraph(origins, shown, directory)},
+                        {"incidents", "Where the failures entered", incidents},
+                        {"datasets", "Sources", html::DatasetList(entries, directory)}}});
 }
 
-std::string ToHtml(const Investigation& investigation, std::uint64_t limit) {
+std::string ToHtml(const Investigation& whole, std::uint64_t limit) {
+  const Investigation investigation = html::InScope(whole);
   const auto& target = investigation.target;
-  const html::Anchors anchors = html::AnchorsOf(investigation);
+  const html::Directory directory(investigation);
   const std::size_t shown = ShownIncidents(investigation, limit);
-  const std::vector<html::DatasetEntry> entries = html::EntriesOf(investigation, anchors);
-  const LineageContext& context = investigation.context;
+  const std::vector<html::DatasetEntry> entries = html::EntriesOf(investigation, directory);
   const Html summary{
-      html::StatusTiles(entries),
-      html::Tag(
-          "p", Span(ContextText(context), context.incomplete.empty() ? Tone::kDim : Tone::kYellow)),
+      html::StatusTiles(entries), html::CoverageLine(investigation.context),
       investigation.conclusive
           ? Html()
           : html::Tag("p", {"This is not conclusive: see ",
                             html::Tag("a", "what is unknown", {{"href", "#unknowns"}}), "."})};
   return html::Render({fmt::format("{} · {} → {}", target ? "why " + *target : "incidents",
-                                   investigation.refs.older, investigation.refs.newer),
+                                   html::Dated(investigation, 0), html::Dated(investigation, 1)),
                        html::VerdictOf(investigation),
                        Headline(investigation),
                        summary,
-                       {{"lineage", "Lineage", html::LineageGraph(investigation, shown, anchors)},
+                       {{"lineage", "Lineage", html::LineageGraph(investigation, shown, directory)},
                         {"incidents", target ? "From the origin" : "Incidents",
-                         html::Incidents(investigation, shown, anchors)},
+                         html::Incidents(investigation, shown, directory)},
                         {"totals", "Totals",
                          target ? html::Totals(*investigation.datasets.at(*target).diff) : Html()},
                         {"unknowns", "Unknown", html::Unknowns(investigation.unknowns)},
-                        {"datasets", "Datasets", html::DatasetList(entries, anchors)}}});
+                        {"datasets", target ? "It and its upstream" : "Datasets",
+                         html::DatasetList(entries, directory)}}});
 }
 
 }  // namespace pipewhy

@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "model/number.h"
+#include "report/html/cells.h"
 #include "report/html/widgets.h"
 #include "report/wording/cells.h"
 #include "report/wording/diff.h"
@@ -15,40 +16,56 @@
 namespace pipewhy::html {
 namespace {
 
-constexpr std::size_t kLongestCell = 200;
-constexpr std::size_t kLongestInLine = 30;
 /// More columns than this are slow to draw and too wide to search by eye, so a row lists the rest.
 constexpr std::size_t kMostInGrid = 24;
-
-Html Edit(const Value& older, const Value& newer) {
-  const Sides<Span> shown = ShownApart(older, newer);
-  const auto half = [](const char* element, const Span& span) {
-    return Tag(element, Clipped({span.text, span.tone == Tone::kDim ? Tone::kDim : Tone::kPlain},
-                                kLongestCell));
-  };
-  // Long values are easier to compare one above the other.
-  const bool stacked = shown.older.text.size() + shown.newer.text.size() > kLongestInLine;
-  return {half("del", shown.older), Html::Verbatim(stacked ? " →\n" : " → "),
-          half("ins", shown.newer)};
-}
 
 /// Lines that open on request. The first few may be shown anyway.
 Html Folded(const std::vector<Html>& lines, std::size_t shown, const char* noun) {
   Html first;
   Html rest;
-  for (std::size_t i = 0; i < lines.size(); ++i)
-    (i < shown ? first : rest) += {lines[i], Html::Verbatim("\n")};
+  for (std::size_t i = 0; i < lines.size(); ++i) (i < shown ? first : rest) += lines[i];
   if (rest.empty()) return first;
   return {first, Tag("details", {Tag("summary", Counted(lines.size() - shown, noun)), rest})};
+}
+
+/// Says so where the table lacks rows, or halves of them.
+Html Shortfall(const DiffResult& result, std::map<Change, std::uint64_t> shown) {
+  std::vector<std::string> parts;
+  for (const auto& [change, count] : {std::pair(Change::kChanged, result.rows.changed),
+                                      std::pair(Change::kRemoved, result.rows.removed),
+                                      std::pair(Change::kAdded, result.rows.added)}) {
+    if (shown[change] >= count.value_or(0)) continue;
+    parts.push_back(fmt::format("{} of the {} {}", Grouped(shown[change]),
+                                Grouped(count.value_or(0)), Name(change)));
+  }
+  Html text;
+  for (const int side : kBothSides) {
+    if (result.sides[side].retention.value_or(Retention::kValue) == Retention::kValue) continue;
+    text += Tag("p.warn", fmt::format("{} kept no values. So {} rows are only counted, and changed "
+                                      "rows are shown as they {}, with no cell marked.",
+                                      result.sides[side].name, Name(UnpairedChange(side)),
+                                      side == 0 ? "are now" : "were"));
+  }
+  if (parts.empty()) return text;
+  const Html all{" ", Tag("code", "pipewhy diff --rows-to FILE"), " writes them all."};
+  return {text, Tag("p.dim", {"Shown and searched here: ", Join(parts), " rows.",
+                              text.empty() ? all : Html()})};
 }
 
 class RowTable {
  public:
   explicit RowTable(const DiffResult& result) : result_(result), columns_(SampleColumns(result)) {
+    for (const Rename& rename : result.schema.renamed) {
+      if (rename.evidence == RenameEvidence::kContents && Contains(columns_, rename.to))
+        std::erase(columns_, rename.from);
+    }
     const std::size_t most = std::max(kMostInGrid, result.key.size());
     has_rest_ = columns_.size() > most;
     columns_.resize(std::min(columns_.size(), most));
     for (const std::string& name : columns_) places_.emplace(name, places_.size());
+    for (const Rename& rename : result.schema.renamed) {
+      if (places_.contains(rename.to)) places_.emplace(rename.from, places_.at(rename.to));
+    }
     for (const SampleRow& sample : result.samples) {
       ++shown_[sample.change];
       for (const Cells* cells :
@@ -69,24 +86,26 @@ class RowTable {
     std::vector<Html> titles;
     titles.reserve(columns_.size());
     for (const std::string& name : columns_) {
-      titles.push_back(Cell(Contains(result_.key, name) ? "th.key" : "th.data", name,
-                            Clipped(name, kLongestCell)));
+      titles.push_back(
+          Aligned(Contains(result_.key, name) ? "th.key" : "th.data", name, Cell(name)));
     }
     const Html header{
-        Tag("th", "change"), Tag("th", "row"),
-        Arranged(titles, Tag("th", columns_.empty() ? "in" : "changes in other columns"),
+        Tag("th", "change"), Tag("th.number", "row"),
+        Arranged(titles,
+                 Tag("th", columns_.empty() ? "changed columns" : "changes in other columns"),
                  Tag("th.data", "other columns"))};
     Html rows;
     for (const SampleRow& sample : result_.samples) rows += Row(sample);
     const Html table =
         Tag("table.rows", {Tag("thead", Tag("tr", header)), Tag("tbody.items", rows)});
-    return {Shortfall(), Filter({"row", result_.samples.size(), 0, Kinds(), ColumnControls()},
-                                Scroller("Differing rows", table))};
+    return {Shortfall(result_, shown_),
+            Filter({"row", result_.samples.size(), 0, Kinds(), ColumnControls()},
+                   Scroller("Differing rows", table))};
   }
 
  private:
   /// A column of numbers is set right.
-  Html Cell(const std::string& element, const std::string& column, const Html& content) const {
+  Html Aligned(const std::string& element, const std::string& column, const Html& content) const {
     return Tag(wordy_.contains(column) ? element : element + ".number", content);
   }
 
@@ -112,26 +131,31 @@ class RowTable {
     std::vector<Html> rest;
     const auto& [older, newer] = sample.cells;
     const bool paired = !older.empty() && !newer.empty();
+    const Html line_end = Html::Verbatim("\n");
+    auto tolerated = sample.tolerated.begin();
     for (const auto& [name, value] : paired ? sample.unchanged : older.empty() ? newer : older) {
+      const bool moved = tolerated != sample.tolerated.end() && tolerated->first == name;
+      const Html cell = moved ? ToleratedCell((tolerated++)->second, value) : Cell(Shown(value));
       if (const auto place = places_.find(name); place != places_.end()) {
-        grid[place->second] = Cell("td", name, Clipped(Shown(value), kLongestCell));
+        grid[place->second] = Aligned("td", name, cell);
       } else {
-        rest.push_back({name, ": ", Clipped(Shown(value), kLongestCell)});
+        rest.push_back({name, ": ", cell, line_end});
       }
     }
     for (const auto& [name, value] : sample.key)
-      grid[places_.at(name)] = Cell("td", name, Clipped(Shown(value), kLongestCell));
+      grid[places_.at(name)] = Aligned("td", name, Cell(Shown(value)));
 
     std::string numbers;
     for (std::size_t i = 0; i < sample.changed_columns.size(); ++i) {
       const std::string& name = sample.changed_columns[i];
-      numbers += fmt::format("{} ", edited_.at(name));
-      if (!paired) {
-        edits.emplace_back(name);
-      } else if (const auto place = places_.find(name); place != places_.end()) {
-        grid[place->second] = Cell("td.edited", name, Edit(older[i].second, newer[i].second));
+      const std::string number = std::to_string(edited_.at(name));
+      numbers += number + ' ';
+      const Html edit = paired ? EditedCell(older[i].second, newer[i].second) : Html();
+      if (const auto place = places_.find(name); place != places_.end()) {
+        grid[place->second] = Aligned("td.edited", name, edit);
       } else {
-        edits.push_back({name, ": ", Edit(older[i].second, newer[i].second)});
+        edits.push_back(
+            Tag("span", {name, paired ? ": " : "", edit, line_end}, {{"data-edit", number}}));
       }
     }
     const std::string kind(Name(sample.change));
@@ -163,22 +187,6 @@ class RowTable {
     }
     return {edited_.size() > 1 ? Tag("label", {"changed in ", Tag("select", options)}) : Html(),
             columns_.empty() ? Html() : Checkbox("only changed columns", {{"data-narrow", ""}})};
-  }
-
-  /// Says so where the table is a sample.
-  Html Shortfall() const {
-    const RowCounts& rows = result_.rows;
-    const std::array all{rows.changed, rows.removed, rows.added};
-    std::vector<std::string> parts;
-    for (const auto& [change, count] : shown_) {
-      const std::uint64_t total = all.at(static_cast<std::size_t>(change)).value_or(count);
-      if (count < total)
-        parts.push_back(
-            fmt::format("{} of the {} {}", Grouped(count), Grouped(total), Name(change)));
-    }
-    if (parts.empty()) return {};
-    return Tag("p.dim", {"Shown and searched here: ", Join(parts), " rows. ",
-                         Tag("code", "pipewhy diff --rows-to FILE"), " writes them all."});
   }
 
   const DiffResult& result_;

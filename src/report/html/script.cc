@@ -70,6 +70,8 @@ function setUpFilter(filter) {
   controls.oninput = controls.onchange = (event) => {
     apply();
     if (!event.target.matches("select")) return;
+    // A change that is listed, and has no column in the grid, comes to the top of its list.
+    for (const edit of all(list, `[data-edit="${event.target.value}"]`)) edit.closest("td").prepend(edit);
     const box = list.closest(".scroller");
     const name = event.target.selectedOptions[0].textContent;
     const title = all(box, "thead .data").find((cell) => cell.textContent === name);
@@ -90,7 +92,8 @@ function setUpFilter(filter) {
 
 // The graph is one stop for Tab. The arrow keys move within it.
 function setUpGraph(graph) {
-  const [box, button] = graph.children;
+  const [button, box] = graph.children;
+  const svg = box.firstElementChild;
   const nodes = all(graph, "a");
   const edges = all(graph, "path");
   const place = (node, axis) => node.querySelector("rect")[axis].baseVal.value;
@@ -138,13 +141,16 @@ function setUpGraph(graph) {
     if (inner.bottom > outer.bottom) box.scrollTop += inner.top - outer.top - outer.height / 2;
   };
   button.onclick = () => {
-    button.textContent = graph.classList.toggle("fitted") ? "Zoom" : "Fit";
+    const { width, height } = svg.viewBox.baseVal;
+    const fit = Math.min(box.clientWidth / width, box.clientHeight / (height + 50), 0.7);
+    svg.style.width = svg.style.width ? "" : `${width * Math.max(fit, 0.3)}px`;
+    button.textContent = svg.style.width ? "Zoom in" : "Zoom out";
     showStart();
   };
   new ResizeObserver(() => {
     const overflows = box.scrollWidth > box.clientWidth || box.scrollHeight > box.clientHeight;
     if (overflows && button.hidden) showStart();
-    show(button, overflows || graph.matches(".fitted"));
+    show(button, overflows || svg.style.width !== "");
   }).observe(box);
   box.tabIndex = -1;
   makeStop(start);

@@ -96,7 +96,9 @@ figcaption{margin-bottom:.2rem;font-weight:600;white-space:pre-wrap}
 .chart table{width:100%;font-size:.85rem}
 .chart tr>*{padding:.12rem 0 .12rem .8rem;text-align:right;vertical-align:middle;
   white-space:nowrap}
-.chart tr>:first-child{width:1%;min-width:8rem;padding-left:0;text-align:left;white-space:pre}
+.chart tr>:first-child{width:1%;min-width:8rem;padding-left:0;text-align:left}
+.chart th div{width:max-content;max-width:min(14rem,30vw);white-space:pre-wrap}
+.chart p{margin:0;font-size:.85rem}
 .chart thead th{font-family:inherit}
 .chart tbody tr>:last-child{font-weight:600}
 .chart .bars{width:60%}
@@ -122,23 +124,23 @@ output{margin-left:auto;color:var(--dim)}
 .rows [data-kind=added] th{color:var(--good)}
 .rows [data-kind=removed]>*{background:var(--bad-fill)}
 .rows [data-kind=removed] th{color:var(--bad)}
+.long{width:30rem;white-space:pre-wrap;overflow-wrap:anywhere}
+mark{background:none;color:inherit;outline:1px solid;border-radius:2px}
 .edited{background:var(--warn-fill)}
 del,ins{unicode-bidi:isolate;text-decoration:none}
 del{color:var(--bad)}
 ins{color:var(--good);font-weight:700}
 
-.graph{position:relative}
-.graph button{position:absolute;top:.5rem;right:1.4rem}
+.graph button{display:block;margin:0 0 .4rem auto}
 svg{display:block;margin:.4rem auto;
   width:clamp(var(--width)*.78,100%,var(--width));font-size:13px}
-.fitted svg{width:100%;max-width:var(--width);max-height:72vh}
 svg path{fill:none;stroke:var(--old);stroke-width:1.2;stroke-linejoin:round}
 svg .trail{stroke:var(--hot);stroke-width:2;stroke-dasharray:7 3}
 svg .path{stroke:var(--bad);stroke-width:3.5}
 svg .lit{stroke:var(--link);stroke-width:3}
 rect{fill:var(--fill);stroke:var(--ink)}
 [data-status=unchanged] rect{fill:var(--card)}
-[data-status=unavailable] rect{stroke-dasharray:4 3}
+[data-status=unavailable] rect,[data-status="not checked"] rect{stroke-dasharray:4 3}
 .start rect{stroke-width:3.5}
 .target rect{stroke:var(--text);stroke-width:2}
 text{fill:var(--text);font-weight:600;white-space:pre}
@@ -159,7 +161,7 @@ section>details>summary{margin:.5rem 0}
   .findings li{grid-template-columns:1fr}
   .list :is(th,td){padding:.3rem}
   .list tr>.meter,.list thead tr>:nth-child(4){display:none}
-  .chart tr>:first-child{min-width:6rem;white-space:pre-wrap}
+  .chart tr>:first-child{min-width:6rem}
   .chart tr>*{padding-left:.4rem}
 }
 @media print{

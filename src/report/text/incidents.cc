@@ -67,7 +67,8 @@ void Write(const CheckResult& result, Page& page) {
     const bool failed = check.status == CheckStatus::kFailed;
     page.Line({{check.source, Tone::kBold},
                " ",
-               {failed ? "failed" : "could not be checked", failed ? Tone::kRed : Tone::kYellow}});
+               {failed ? "failed" : "could not be checked", failed ? Tone::kRed : Tone::kYellow},
+               check.objection.empty() ? "" : ": " + check.objection});
     page.Line();
     Write(check.diff, page);
     page.Line();

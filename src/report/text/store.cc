@@ -5,8 +5,8 @@
 #include "base/sha256.h"
 #include "base/text.h"
 #include "report/text.h"
-#include "report/text/units.h"
 #include "report/wording/diff.h"
+#include "report/wording/units.h"
 
 namespace pipewhy {
 namespace {

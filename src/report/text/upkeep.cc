@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "report/text.h"
-#include "report/text/units.h"
+#include "report/wording/units.h"
 
 namespace pipewhy {
 namespace {

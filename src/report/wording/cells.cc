@@ -14,14 +14,14 @@ using Kind = Value::Kind;
 
 bool ContinuesCharacter(char byte) { return (byte & 0xc0) == 0x80; }
 
+}  // namespace
+
 std::string KindName(const Value& value) {
   if (value.kind == Kind::kInteger) return "integer";
   if (value.kind == Kind::kDecimal) return "decimal";
   if (value.is_float()) return "float";
   return value.kind == Kind::kText ? "text" : "typed";
 }
-
-}  // namespace
 
 Span Shown(const Value& value, Tone tone) {
   if (value.missing()) return {value.kind == Kind::kNull ? "null" : "absent", Tone::kDim};
@@ -37,6 +37,7 @@ Sides<Span> ShownApart(const Value& older, const Value& newer) {
   Sides<Span> shown{Shown(older, Tone::kRed), Shown(newer, Tone::kGreen)};
   std::string& a = shown.older.text;
   std::string& b = shown.newer.text;
+  if (older.kind == Kind::kMasked || newer.kind == Kind::kMasked) return shown;
   if (a == b) {
     a += fmt::format(" ({})", KindName(older));
     b += fmt::format(" ({})", KindName(newer));
@@ -63,6 +64,35 @@ Sides<Span> ShownApart(const Value& older, const Value& newer) {
 
 Span Clipped(const Span& span, std::size_t width) {
   return {Ellipsize(Printable(span.text), width), span.tone};
+}
+
+std::string Elided(const std::string& text, std::size_t width) {
+  const std::string printable = Printable(text);
+  if (DisplayWidth(printable) <= width) return printable;
+  const std::string head = Ellipsize(printable, width / 4);
+  std::size_t tail = printable.size() - std::min(printable.size(), 4 * width);
+  while (ContinuesCharacter(printable[tail]) ||
+         DisplayWidth(head) + DisplayWidth(printable.substr(tail)) > width) {
+    ++tail;
+  }
+  return head + printable.substr(tail);
+}
+
+Sides<std::array<std::string, 3>> AroundDifference(const std::string& older,
+                                                   const std::string& newer) {
+  std::size_t start = std::ranges::mismatch(older, newer).in1 - older.begin();
+  while (start > 0 && (ContinuesCharacter(older[start]) || ContinuesCharacter(newer[start])))
+    --start;
+  std::size_t end = std::mismatch(older.rbegin(), older.rend() - static_cast<std::ptrdiff_t>(start),
+                                  newer.rbegin(), newer.rend() - static_cast<std::ptrdiff_t>(start))
+                        .first -
+                    older.rbegin();
+  while (end > 0 && ContinuesCharacter(older[older.size() - end])) --end;
+  const auto split = [&](const std::string& text) {
+    return std::array{text.substr(0, start), text.substr(start, text.size() - start - end),
+                      text.substr(text.size() - end)};
+  };
+  return {split(older), split(newer)};
 }
 
 std::string Shown(const Cells& cells) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 
 #include "model/diff_result.h"
@@ -16,6 +17,16 @@ Sides<Span> ShownApart(const Value& older, const Value& newer);
 
 /// Printable, and cut to that width.
 Span Clipped(const Span& span, std::size_t width);
+
+/// The same for a name, whose end tells most.
+std::string Elided(const std::string& text, std::size_t width);
+
+/// Each text as what both start with, what differs, and what both end with.
+Sides<std::array<std::string, 3>> AroundDifference(const std::string& older,
+                                                   const std::string& newer);
+
+/// What tells two values apart that look alike: "integer", "text".
+std::string KindName(const Value& value);
 
 /// "id=7, region=EU".
 std::string Shown(const Cells& cells);

@@ -74,6 +74,14 @@ std::string VerdictText(const DiffResult& result) {
   return text + ".";
 }
 
+std::string Overlooked(const DiffResult& result) {
+  std::vector<std::string> parts;
+  if (!result.ignored.empty()) parts.push_back("ignoring " + Listed(result.ignored, 3));
+  if (result.within_tolerance > 0U)
+    parts.push_back(Counted(result.within_tolerance.value_or(0), "row") + " within tolerance");
+  return Join(parts, "; ");
+}
+
 std::string Summary(const Reading& reading) {
   std::vector<std::string> parts{reading.format};
   for (const auto& [name, value] : reading.details) {

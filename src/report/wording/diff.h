@@ -20,6 +20,10 @@ std::string VerdictText(const DiffResult& result);
 /// briefs are in `first` lead.
 std::string Brief(const DiffResult& result, const std::vector<std::string>& first = {});
 
+/// What a comparison let pass, such as "ignoring note" or "8 rows within tolerance". It may be
+/// empty.
+std::string Overlooked(const DiffResult& result);
+
 /// Such as "csv, delimiter ';', windows-1252".
 std::string Summary(const Reading& reading);
 /// The name of each side, its size, and how it was read.

@@ -9,6 +9,8 @@
 namespace pipewhy {
 namespace {
 
+constexpr std::size_t kMostAlongside = 12;
+
 bool StatesRule(const Finding& finding) {
   if (finding.kind == FindingKind::kRowsRemoved) return !finding.where.empty();
   return finding.kind != FindingKind::kUnexplained && finding.kind != FindingKind::kRowsAdded;
@@ -37,11 +39,16 @@ std::vector<FindingEntry> FindingEntries(const DiffResult& result) {
     for (std::size_t i = 1; i < finding.where.size(); ++i) ties.push_back(finding.where[i].text);
 
     std::vector<Span> remarks;
+    const std::size_t told = 1 + alongside.size();
+    if (alongside.size() > kMostAlongside + 1) {
+      alongside.resize(kMostAlongside);
+      alongside.push_back(fmt::format("and {} more", Grouped(told - 1 - kMostAlongside)));
+    }
     if (!alongside.empty()) remarks.emplace_back("in the same rows: " + Join(alongside, "; "));
     if (!ties.empty()) remarks.emplace_back("fits as well: " + Join(ties, "; "), Tone::kDim);
     for (const auto& warning : finding.warnings)
       remarks.emplace_back("warning: " + warning, Tone::kYellow);
-    entries.push_back({&finding, 1 + alongside.size(), std::move(remarks)});
+    entries.push_back({&finding, told, std::move(remarks)});
   }
   return entries;
 }

@@ -138,12 +138,18 @@ std::vector<std::string> Grounds(const Investigation& investigation, const Incid
   if (state.status == DatasetStatus::kOrigin && !state.lineage.inputs.empty() &&
       state.cycle.size() < 2) {
     std::vector<std::string> via;
-    for (const LineageInput& input : state.lineage.inputs)
+    bool in_full = true;
+    for (const LineageInput& input : state.lineage.inputs) {
       via.insert(via.end(), input.via.begin(), input.via.end());
-    grounds.push_back(
-        fmt::format("Every {}input of {} is unchanged, so the change entered in its own step{}.",
-                    state.cycle.empty() ? "" : "other ", incident.origin,
-                    via.empty() ? "" : " or in one that is not captured: " + Listed(via)));
+      in_full &= input.from == incident.origin ||
+                 Overlooked(*investigation.datasets.at(input.from).diff).empty();
+    }
+    grounds.push_back(fmt::format(
+        "Every {}input of {} is unchanged{} the change entered in its own step{}.",
+        state.cycle.empty() ? "" : "other ", incident.origin,
+        in_full ? ", so"
+                : " but for what is ignored or within tolerance. Unless that is the cause,",
+        via.empty() ? "" : " or in one that is not captured: " + Listed(via)));
   }
   if (state.cycle.size() > 1)
     grounds.push_back(Listed(state.cycle) +

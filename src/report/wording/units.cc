@@ -1,4 +1,4 @@
-#include "report/text/units.h"
+#include "report/wording/units.h"
 
 #include <fmt/core.h>
 

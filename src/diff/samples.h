@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "diff/options.h"
+#include "model/row_block.h"
+
+namespace pipewhy {
+
+class RowCollector;
+struct Matching;
+
+/// Adds the first rows of each kind, and the duplicate keys, to the result.
+void AddSamples(const RowCollector& rows, const Matching& matching, const DiffOptions& options,
+                DiffResult& result);
+
+/// A differing row, by its old position unless it was added.
+struct Example {
+  Change change = Change::kChanged;
+  std::uint64_t position = 0;
+};
+
+/// Replaces the samples with as many from all over the table. As far as there is room, they include
+/// the examples, and rows in which each column changed. `differing` is what Compare kept of two
+/// tables.
+void SpreadSamples(const DifferingRows& differing, const std::vector<Example>& examples,
+                   const DiffOptions& options, DiffResult& result);
+
+}  // namespace pipewhy

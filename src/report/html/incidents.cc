@@ -1,0 +1,43 @@
+#include "report/html/incidents.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "report/wording/incidents.h"
+
+namespace pipewhy::html {
+namespace {
+
+Html IncidentCard(const Investigation& investigation, const Incident& incident,
+                  const Directory& directory) {
+  constexpr std::size_t kOpeningLines = 15;
+  constexpr std::size_t kDeepest = 12;
+  Html lines;
+  for (const TreeLine& line : incident.tree) {
+    const std::string indent = fmt::format("--depth:{}", std::min(line.depth, kDeepest));
+    lines += Tag("tr", {Tag("th.branch", {line.depth > 0 ? "└ " : "", directory.Link(line.name)},
+                            {{"style", indent}}),
+                        Tag("td", Badge(directory.Status(line.name))),
+                        Tag("td", LineText(investigation, incident, line))});
+  }
+  Html card = Filter({"step", incident.tree.size(), kOpeningLines}, Table({}, lines));
+  for (const std::string& sentence : Grounds(investigation, incident)) card += Tag("p", sentence);
+  if (investigation.target) return card;
+  const std::string what = WhatHappened(investigation.datasets.at(incident.origin));
+  const auto rank = &incident - investigation.incidents.data() + 1;
+  return {Tag("h3", fmt::format("{}. {}: {}", rank, incident.origin, what)), card};
+}
+
+}  // namespace
+
+Html Incidents(const Investigation& investigation, std::size_t shown, const Directory& directory) {
+  Html body;
+  for (std::size_t i = 0; i < shown; ++i)
+    body += IncidentCard(investigation, investigation.incidents[i], directory);
+  Html remarks;
+  for (const Span& remark : Remarks(investigation, shown)) remarks += Tag("li", remark);
+  return remarks.empty() ? body : Html{body, Tag("ul.notes", remarks)};
+}
+
+}  // namespace pipewhy::html
