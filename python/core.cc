@@ -105,6 +105,10 @@ std::shared_ptr<nb::object> Hold(nb::object object) {
 }
 
 std::string StringOf(nb::handle text) {
+  if (!nb::isinstance<nb::bytes>(text) && !nb::isinstance<nb::str>(text)) {
+    const std::string type = nb::inst_name(text).c_str();
+    throw nb::type_error(("a name or a choice must be a str, and not of the type " + type).c_str());
+  }
   const auto bytes = nb::cast<nb::bytes>(nb::isinstance<nb::bytes>(text)
                                              ? nb::borrow(text)
                                              : text.attr("encode")("utf-8", "surrogateescape"));

@@ -152,6 +152,7 @@ def test_values_can_be_kept_out_of_the_report():
         ({"threads": 0}, "threads"),
         ({"memory_limit": 5}, "memory limit"),
         ({"threads": 2**40}, "threads"),
+        ({"store": ""}, "store"),
         ({"limit": -1}, "limit"),
         ({"limit": "all"}, "limit"),
         ({"config": "none.toml"}, "none.toml"),
@@ -166,6 +167,10 @@ def test_what_is_no_dataset_or_no_option_is_a_type_error():
     for data in (OLD, 5, None, [], [1], b"a.csv"):
         with pytest.raises(TypeError):
             pipewhy.diff(data, pa.table(OLD))
+    with pytest.raises(TypeError, match="a path"):
+        pipewhy.File(pa.table(OLD), delimiter=";")
+    with pytest.raises(TypeError, match="must be a str"):
+        pipewhy.scan(pa.table(OLD), name=3)
     with pytest.raises(TypeError, match="'keys'"):
         pipewhy.diff(pa.table(OLD), pa.table(OLD), keys="id")
 

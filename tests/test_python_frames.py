@@ -112,7 +112,7 @@ def test_an_index_is_content_unless_it_is_just_positions(tmp_path):
 
 def test_series_and_labels_that_are_no_text():
     assert_same(pd.Series([1, 2]), pl.Series([2, 1]))
-    assert diff(pd.DataFrame([[1, 2]]), pd.DataFrame([[1, 3]]), key=0).rows.changed == 1
+    assert diff(pd.DataFrame([[1, 2]]), pd.DataFrame([[1, 3]]), key=np.int8(0)).rows.changed == 1
     assert diff(pd.DataFrame(index=range(2)), pd.DataFrame(index=range(3))).rows.added == 1
     assert diff(pd.DataFrame([[1, 2]], columns=["a", "a"]), pd.DataFrame()).verdict == "unknown"
 
@@ -227,6 +227,7 @@ def test_an_arrow_column_is_a_table_as_a_series_is():
     assert_same(pa.chunked_array([[1], [2]]), pd.Series([1, 2]))
     assert_same(pa.array([1, 2]), pd.Series([1, 2]))
     assert_same(pa.array([{"a": 1}]), pa.table({"a": [1]}))
+    assert_same(pa.array([{"a": 1}, None]), pd.Series([{"a": 1}, None]))
 
 
 class Wrapper:
@@ -323,6 +324,10 @@ class Secret:
         (lambda: objects([[Decimal("Inf")]]), "UNSUPPORTED_TYPE"),
         (lambda: objects([{b"secret": 1}]), "UNSUPPORTED_TYPE"),
         (lambda: objects([pd.DateOffset(year=2020)]), "UNSUPPORTED_TYPE"),
+        (lambda: np.ma.array(np.ones(1, "M8[2s]")), "UNSUPPORTED_TYPE"),
+        (lambda: objects([np.ones(1, "m8[2s]")]), "UNSUPPORTED_TYPE"),
+        (lambda: objects([np.timedelta64(1, "2s")]), "UNSUPPORTED_TYPE"),
+        (lambda: np.ma.array(np.array([2**32], "M8[D]")), "UNSUPPORTED_TYPE"),
         (lambda: np.zeros(2, np.longdouble), "UNSUPPORTED_TYPE"),
     ],
 )
@@ -371,7 +376,8 @@ def test_masks_objects_and_views_of_fields():
     assert_same(
         np.ma.array([[1, 2]], mask=[[0, 1]]), pa.table({"0": [1], "1": pa.nulls(1, "int64")})
     )
-    assert_same(np.ma.array(CUBE[:5]), CUBE[:5])
+    for array in (CUBE[:5], np.array(["a\0b"]), np.array([b"a\0b"]), np.array([1, "NaT"], "M8[D]")):
+        assert_same(np.ma.array(array), array)
     assert_same(np.array(["a", "b"], object), np.array(["a", "b"]))
     assert_same(np.array(["a", "b"], np.dtypes.StringDType()), np.array(["a", "b"]))
     assert_same(RECORDS[["c", "a"]], RECORDS[["a", "c"]])

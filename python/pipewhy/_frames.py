@@ -53,7 +53,8 @@ def of_stream(
 def _of_arrow_column(data: Foreign, limits: _Limits) -> _core.Frame:
     pa = sys.modules["pyarrow"]
     table = pa.table({"value": data})
-    return of_stream(table["value"] if pa.types.is_struct(data.type) else table, "arrow", limits)
+    of_rows = pa.types.is_struct(data.type) and data.null_count == 0
+    return of_stream(table["value"] if of_rows else table, "arrow", limits)
 
 
 def _of_relation(

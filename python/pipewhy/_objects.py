@@ -41,10 +41,24 @@ class InexactError(Exception):
 
 def of_fixed(values: Foreign, mask: Foreign = None, from_pandas: bool = False) -> Foreign:
     values = values.astype(values.dtype.newbyteorder("="), copy=False)
+    if values.dtype.kind in "SU":  # pyarrow would end each at its first zero byte.
+        kind = pa.binary() if values.dtype.kind == "S" else pa.string()
+        return pa.array(values.astype(object), kind, mask=mask)
+    if values.dtype.kind in "Mm":
+        _check_ticks(values if mask is None else values[~mask])
     if values.dtype.kind != "c":
         return pa.array(values, mask=mask, from_pandas=from_pandas)
     nulls = None if mask is None else pa.array(mask)
     return pa.StructArray.from_arrays([values.real, values.imag], ["real", "imag"], mask=nulls)
+
+
+def _check_ticks(times: Foreign) -> None:
+    """pyarrow would drop the 2 of `datetime64[2s]`, and the high bits of a number of days."""
+    unit, multiple = np.datetime_data(times.dtype)
+    if multiple != 1:
+        raise InexactError("times in a multiple of a unit")
+    if unit == "D" and np.any(np.abs(times[~np.isnat(times)].astype(np.int64)) >= 2**31):
+        raise InexactError("a date millions of years away")
 
 
 @lru_cache(maxsize=256)
@@ -118,6 +132,9 @@ def _check_exact(values: list[Any], kind: str) -> None:
         raise InexactError("a time of day with a zone")
     if kind == "Decimal" and not all(value.is_finite() for value in values):
         raise InexactError("a Decimal that is not finite")
+    if kind in ("datetime64", "timedelta64"):
+        for dtype in {value.dtype for value in values}:
+            _check_ticks(np.array([value for value in values if value.dtype == dtype], dtype))
     if is_a(values[0], "pandas", "DateOffset") and not all(
         kind == "DateOffset" and v.n == 1 and not v.normalize and set() < v.kwds.keys() <= _LENGTHS
         for v in values

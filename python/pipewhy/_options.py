@@ -15,7 +15,9 @@ Bounds: TypeAlias = Number | Mapping[str, Number] | None
 def names_of(names: Names) -> list[str]:
     if names is None:
         return []
-    return [str(names)] if isinstance(names, str | int) else [str(name) for name in names]
+    if isinstance(names, str) or not isinstance(names, Iterable):
+        return [str(names)]
+    return [str(name) for name in names]
 
 
 def _bounds_of(bounds: Bounds) -> list[tuple[str | None, str]]:

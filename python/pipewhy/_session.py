@@ -4,7 +4,7 @@ import os
 from typing import TypeAlias, TypedDict
 
 from pipewhy import _core
-from pipewhy._checks import count_of
+from pipewhy._checks import count_of, mistake
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 
@@ -24,12 +24,14 @@ def open_session(settings: Settings, *, find_config: bool) -> _core.Session:
     if unknown := settings.keys() - Settings.__optional_keys__:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     config, store = settings.get("config"), settings.get("store")
+    if store == "":
+        raise mistake("store is empty", "Name a folder.")
     memory = settings.get("memory_limit")
     return _core.Session.open(
         None if config is None else os.fsencode(config),
         find_config,
         None if store is None else os.fsencode(store),
-        settings.get("backend", "auto"),
+        settings.get("backend") or "auto",
         count_of("threads", settings.get("threads")),
         None if memory is None else str(memory),
     )

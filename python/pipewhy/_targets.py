@@ -59,9 +59,14 @@ class File:
     path: AnyPath | Sequence[AnyPath]
 
     def __init__(self, path: AnyPath | Sequence[AnyPath], **options: object) -> None:
+        if not isinstance(path, str | os.PathLike | list | tuple):
+            raise TypeError("a File takes a path, or a list of the paths of its parts")
         self.path = path
         self._options = options_of(options)
         _core.check_options(self._options)
+
+    def __repr__(self) -> str:
+        return f"<File {self.path!r}{''.join(f' {k}={v}' for k, v in self._options)}>"
 
 
 def _without_options(data: object) -> object:
