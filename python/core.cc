@@ -4,7 +4,7 @@
 
 #include "base/interrupt_hook.h"
 #include "bridge.h"
-#include "model/parse_descriptor.h"
+#include "model/declared_schema.h"
 #include "model/schema.h"
 #include "pipewhy/command_line.h"
 #include "pipewhy/version.h"
@@ -41,7 +41,7 @@ bool OnMainThread() {
 }
 
 std::string CheckDescriptor(const std::string& text) {
-  const DeclaredSchema schema = ParseDescriptor(text);
+  const DeclaredSchema schema = DeclaredSchema::Parse(text);
   CheckEncodingName(schema.encoding);
   return schema.Descriptor();
 }
@@ -146,7 +146,7 @@ SourceSpec SpecOf(nb::handle target) {
     spec.hub.prepared = true;
   }
   if (const auto descriptor = OptionalStringOf(target.attr("descriptor")))
-    spec.schema = ParseDescriptor(*descriptor);
+    spec.schema = DeclaredSchema::Parse(*descriptor);
   for (const ReadOption& option : ReadOptionsOf(target.attr("options"))) Apply(option, spec);
   return spec;
 }

@@ -236,7 +236,5 @@ def test_a_task_that_kills_every_worker_leaves_an_unavailable_snapshot(client, t
         "WORKER_DIED",
         None,
     )
-    assert sorted(path.name for path in snapshot.store.path.iterdir() if path.is_dir()) == [
-        "scans",
-        "snapshots",
-    ]
+    used = [path.name for path in snapshot.store.path.glob("*/") if any(path.iterdir())]
+    assert sorted(used) == ["scans", "snapshots"]

@@ -93,6 +93,7 @@ def test_rows_are_arrow_streams_that_outlive_their_inputs():
         (["a", 1, None], ['"a"', "1", None]),
         ([10**40, None], [str(10**40), None]),
         ([[10**40]], [f"[{10**40}]"]),
+        ([{"a": None}, {"b": 1}], ['{"a":null}', '{"b":1}']),
     ],
 )
 def test_rows_of_a_type_that_a_library_lacks_are_json_text(cells, texts):

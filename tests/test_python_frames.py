@@ -152,6 +152,8 @@ def objects(values):
         ([np.ma.array([1, 2], mask=[0, 1])], [np.array([1, 2])]),
         ([np.eye(2), {}], [np.ones((2, 2)), {}]),
         ([[0.5, np.nan]], [[0.5, None]]),
+        ([np.array(["NaT"], "M8[D]")], [np.zeros(1, "M8[D]")]),
+        ([np.datetime64("NaT", "D")], [np.datetime64(0, "D")]),
         ([{"k": 1}, {"k": None}], [{"k": 1}, {}]),
         ([{"k": 1, "l": None}, {"l": "a"}], [{"k": 1}, {"k": None, "l": "a"}]),
         ([{"k": {"l": 1}}, {"k": {}}, {}], [{"k": {"l": 1}}, {"k": {"l": None}}, {}]),

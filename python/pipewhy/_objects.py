@@ -45,6 +45,8 @@ def of_fixed(values: Foreign, mask: Foreign = None, from_pandas: bool = False) -
         kind = pa.binary() if values.dtype.kind == "S" else pa.string()
         return pa.array(values.astype(object), kind, mask=mask)
     if values.dtype.kind in "Mm":
+        if not from_pandas:  # pyarrow would then take NaT for a time.
+            mask = np.isnat(values) if mask is None else mask | np.isnat(values)
         _check_ticks(values if mask is None else values[~mask])
     if values.dtype.kind != "c":
         return pa.array(values, mask=mask, from_pandas=from_pandas)
@@ -117,6 +119,11 @@ def _of_one_kind(values: list[Any], kind: str, types: set[type]) -> Foreign:
     if kind in ("list", "dict"):
         nulls = pa.array([value is None for value in values], pa.bool_())
         return _of_lists(values, present, nulls) if kind == "list" else _of_dicts(values, nulls)
+    if kind in ("datetime64", "timedelta64"):
+        dtypes = {value.dtype for value in present if not np.isnat(value)}
+        if len(dtypes) > 1:
+            raise InexactError("NumPy times of several units")
+        return of_fixed(np.array(values, dtypes.pop())) if dtypes else pa.nulls(len(values))
     _check_exact(present, kind)
     array = pa.array(values)
     # pandas' own objects may have nanoseconds, for which pyarrow infers too coarse a unit.
@@ -132,9 +139,6 @@ def _check_exact(values: list[Any], kind: str) -> None:
         raise InexactError("a time of day with a zone")
     if kind == "Decimal" and not all(value.is_finite() for value in values):
         raise InexactError("a Decimal that is not finite")
-    if kind in ("datetime64", "timedelta64"):
-        for dtype in {value.dtype for value in values}:
-            _check_ticks(np.array([value for value in values if value.dtype == dtype], dtype))
     if is_a(values[0], "pandas", "DateOffset") and not all(
         kind == "DateOffset" and v.n == 1 and not v.normalize and set() < v.kwds.keys() <= _LENGTHS
         for v in values
