@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/number.h"
 #include "report/wording/cells.h"
 
 namespace pipewhy::html {
@@ -32,8 +33,11 @@ Html EditedCell(const Value& older, const Value& newer) {
       return Tag(element, shown[side].text);
     return Tag(element, {start, middle.empty() ? Html() : Tag("mark", middle), end});
   };
-  return Wrapped({half("del", 0), Html::Verbatim(stacked ? " →\n" : " → "), half("ins", 1)},
-                 std::max(shown.older.text.size(), shown.newer.text.size()));
+  // Numbers are set right, and other values left. Either way the two lines stay in step.
+  const char* arrow_between_lines = ParseNumber(shown.older.text) ? "\n→ " : " →\n";
+  return Wrapped(
+      {half("del", 0), Html::Verbatim(stacked ? arrow_between_lines : " → "), half("ins", 1)},
+      std::max(shown.older.text.size(), shown.newer.text.size()));
 }
 
 Html ToleratedCell(const Value& older, const Value& newer) {

@@ -11,17 +11,19 @@ namespace {
 
 Html IncidentCard(const Investigation& investigation, const Incident& incident,
                   const Directory& directory) {
-  constexpr std::size_t kOpeningLines = 15;
+  const std::size_t opening_lines = investigation.target ? 20 : 8;
   constexpr std::size_t kDeepest = 12;
   Html lines;
   for (const TreeLine& line : incident.tree) {
     const std::string indent = fmt::format("--depth:{}", std::min(line.depth, kDeepest));
-    lines += Tag("tr", {Tag("th.branch", {line.depth > 0 ? "└ " : "", directory.Link(line.name)},
-                            {{"style", indent}}),
-                        Tag("td", Badge(directory.Status(line.name))),
-                        Tag("td", LineText(investigation, incident, line))});
+    lines +=
+        Tag("tr", {Tag("th.branch",
+                       {Html::Verbatim(line.depth > 0 ? "└&nbsp;" : ""), directory.Link(line.name)},
+                       {{"style", indent}}),
+                   Tag("td", Badge(directory.Status(line.name))),
+                   Tag("td", LineText(investigation, incident, line))});
   }
-  Html card = Filter({"step", incident.tree.size(), kOpeningLines}, Table({}, lines));
+  Html card = Filter({"step", incident.tree.size(), opening_lines}, Table({}, lines));
   for (const std::string& sentence : Grounds(investigation, incident)) card += Tag("p", sentence);
   if (investigation.target) return card;
   const std::string what = WhatHappened(investigation.datasets.at(incident.origin));

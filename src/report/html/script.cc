@@ -138,7 +138,7 @@ function setUpGraph(graph) {
   const showStart = () => {
     const [outer, inner] = [box, start].map((element) => element.getBoundingClientRect());
     if (inner.right > outer.right) box.scrollLeft += inner.left - outer.left - outer.width / 4;
-    if (inner.bottom > outer.bottom) box.scrollTop += inner.top - outer.top - outer.height / 2;
+    box.scrollTop += inner.top - outer.top - outer.height / 2;
   };
   button.onclick = () => {
     const { width, height } = svg.viewBox.baseVal;

@@ -125,7 +125,7 @@ output{margin-left:auto;color:var(--dim)}
 .rows [data-kind=removed]>*{background:var(--bad-fill)}
 .rows [data-kind=removed] th{color:var(--bad)}
 .long{width:30rem;white-space:pre-wrap;overflow-wrap:anywhere}
-mark{background:none;color:inherit;outline:1px solid;border-radius:2px}
+mark{background:var(--card);color:inherit;border-bottom:2px solid}
 .edited{background:var(--warn-fill)}
 del,ins{unicode-bidi:isolate;text-decoration:none}
 del{color:var(--bad)}
