@@ -159,7 +159,7 @@ def test_a_snapshot_that_lost_its_record_is_ranked_by_its_time(pw, harm):
 @pytest.mark.parametrize("number", [1, 2, 3])
 def test_a_deleted_scan_record_is_damage_until_it_is_given_up(pw, number):
     ids = [capture(pw, "a", n) for n in range(3)]
-    os.remove(pw.folder / f".pipewhy/scans/{number}.json")
+    (pw.folder / f".pipewhy/scans/{number}.json").unlink()
     capture(pw, "b", 0)  # Which may take the number again.
     reply = pw.json("verify")
     assert (reply.status, [damage["kind"] for damage in reply.json["damage"]]) == (4, ["scan"])
@@ -168,7 +168,7 @@ def test_a_deleted_scan_record_is_damage_until_it_is_given_up(pw, number):
     assert pw.json("prune", "--damaged").json["removed"] == []
     assert pw("prune").status == pw("verify").status == pw("show", ids[number - 1]).status == 0
 
-    os.remove(pw.folder / f".pipewhy/scans/{1 if number == 2 else 2}.json")
+    (pw.folder / f".pipewhy/scans/{1 if number == 2 else 2}.json").unlink()
     assert pw("verify").status == 4
 
 
