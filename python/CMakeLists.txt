@@ -3,6 +3,9 @@
 find_package(nanobind CONFIG REQUIRED)
 pipewhy_ship_license(nanobind ${NB_DIR}-*.dist-info/licenses/*)
 pipewhy_ship_license(robin-map ${NB_DIR}/ext/robin_map/include/tsl/robin_map.h)  # At its top.
+# Through a link for the sake of ccache, as with Arrow's headers.
+file(CREATE_LINK ${NB_DIR} ${PROJECT_BINARY_DIR}/nanobind SYMBOLIC)
+set(NB_DIR ${PROJECT_BINARY_DIR}/nanobind)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${sources})
