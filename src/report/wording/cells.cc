@@ -67,7 +67,7 @@ Span Clipped(const Span& span, std::size_t width) {
 }
 
 std::string Elided(const std::string& text, std::size_t width) {
-  const std::string printable = Printable(text);
+  std::string printable = Printable(text);
   if (DisplayWidth(printable) <= width) return printable;
   const std::string head = Ellipsize(printable, width / 4);
   std::size_t tail = printable.size() - std::min(printable.size(), 4 * width);
