@@ -19,6 +19,7 @@ pytestmark = pytest.mark.skipif(
 
 # All that is taken from the system. Each is among the libraries that manylinux allows.
 SYSTEM_LIBRARY = r"(ld-linux.*|lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+|z))\.so\.\d"
+NOT_INHERITED = "PYTHONPATH", "LD_LIBRARY_PATH", "MAKEFLAGS"
 PIPELINE = """
 retain = "value"
 sources.orders = {path = "orders.csv", key = ["id"], root = true}
@@ -27,7 +28,7 @@ sources.revenue = {path = "revenue.parquet", key = ["id"], inputs = ["orders"]}
 
 
 def run(*command, status=0, env=None, **options):
-    ambient = {k: v for k, v in os.environ.items() if k not in ("PYTHONPATH", "LD_LIBRARY_PATH")}
+    ambient = {name: value for name, value in os.environ.items() if name not in NOT_INHERITED}
     done = subprocess.run(
         command, capture_output=True, text=True, env={**ambient, **(env or {})}, **options
     )
