@@ -181,3 +181,12 @@ def test_an_export_may_be_compressed(pw):
     assert pw.diff(pw.write("packed", packed), "t.csv").status == pw("show", "packed").status == 0
     assert pw.diff(pw.write("cut", packed[:-20]), "t.csv").status == 4
     assert "exported snapshot" in pw.scan("packed").snapshot["detail"]
+
+
+def test_an_export_may_come_through_a_pipe(pw):
+    pw("export", capture(pw, numbered(0, 5)), "e.pwsnap")
+    exported = (pw.folder / "e.pwsnap").read_bytes()
+    longer = pw.write("longer.csv", table(numbered(0, 7)))
+    assert pw.diff("-", longer, stdin=exported).counts == (2, 0, 0)
+    assert pw.diff(longer, "-", stdin=gzip.compress(exported)).counts == (0, 2, 0)
+    assert pw.diff("-", longer, stdin=exported[:-1]).json["verdict"] == "unknown"
