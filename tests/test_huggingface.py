@@ -212,3 +212,4 @@ def test_a_source_that_cannot_be_prepared_does_not_stop_the_others(pw, hub):
     reply = pw.scan(f"{ADDRESS}-missing", pw.write("t.csv", "id\n1\n"))
     outcomes = [(s["status"], s["reason"]) for s in reply.json["snapshots"]]
     assert outcomes == [("UNAVAILABLE", "PREPARATION_FAILED"), ("COMPLETE", None)]
+    assert reply.status == 3

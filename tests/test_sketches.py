@@ -190,3 +190,4 @@ def test_an_export_may_come_through_a_pipe(pw):
     assert pw.diff("-", longer, stdin=exported).counts == (2, 0, 0)
     assert pw.diff(longer, "-", stdin=gzip.compress(exported)).counts == (0, 2, 0)
     assert pw.diff("-", longer, stdin=exported[:-1]).json["verdict"] == "unknown"
+    assert pw.json("show", "-", stdin=exported).json["records"] == 5

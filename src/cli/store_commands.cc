@@ -32,6 +32,7 @@ ExitStatus RunScan(Invocation& call) {
                                                .criteria = arguments.criteria,
                                                .read_options = arguments.read_options});
   call.Print(result);
+  if (std::ranges::any_of(result.snapshots, &Snapshot::unprepared)) return kMissing;
   return std::ranges::all_of(result.snapshots, &Snapshot::complete) ? kDone : kUnknown;
 }
 

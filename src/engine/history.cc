@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "diff/compare.h"
 #include "engine/stored_table.h"
-#include "store/export.h"
 #include "store/refs.h"
 #include "store/scan_index.h"
 
@@ -113,7 +112,7 @@ History Log(const Workspace& workspace, const std::optional<std::string>& source
 }
 
 HistoryEntry Show(const Workspace& workspace, const std::string& snapshot) {
-  if (IsExport(snapshot)) return {*ExportedOperand(snapshot).snapshot};
+  if (snapshot == "-" || IsExport(snapshot)) return {*ExportedOperand(snapshot).snapshot};
   const FolderLock pin = workspace.store.Pin();
   HistoryEntry entry{ResolveSnapshot(workspace.store, snapshot)};
   std::vector<Problem> unread_tags;  // `log` and `verify` report them.

@@ -27,7 +27,7 @@ void ProtectStore(const Store& store, const std::string& output) {
                              .lexically_relative(fs::canonical(store.root()));
   if (!place.empty() &&
       Contains({layout.Marker(), layout.Lineage(), layout.Manifests(), layout.Objects(),
-                layout.Scans(), layout.Indexes(), layout.Tags()},
+                layout.Scans(), layout.Indexes(), layout.Tags(), layout.Unlisted()},
                store.root() + '/' + place.begin()->string())) {
     throw Error(Reason::kInvalidArgument,
                 output + " is part of the store, so it will not be written");
