@@ -4,6 +4,7 @@
 #include "base/pipeline.h"
 #include "engine/check.h"
 #include "engine/diff.h"
+#include "engine/fingerprint.h"
 #include "engine/history.h"
 #include "engine/incidents.h"
 #include "requests.h"

@@ -8,6 +8,7 @@ import pytest
 from browser import Browser
 from page_cases import HOSTILE, as_csv, orders, pipeline, warehouse, wide
 from selenium.webdriver import Keys
+from selenium.webdriver.support.select import Select
 
 SINCE = "--from", "good", "--to", "latest"
 DIAMOND = {"raw": [], "rates": [], "stg": ["raw"], "fact": ["stg", "rates"], "aside": ["raw"]}
@@ -284,7 +285,7 @@ def test_500_columns(pw, show):
     for section in ("columns", "distributions"):
         page.find(f"#{section} [type=search]").send_keys("metric_499")
     assert page.texts("#columns tbody th, .chart figcaption") == ["metric_499"] * 2
-    page.find("select").send_keys("metric_401")
+    Select(page.find("select")).select_by_visible_text("metric_401")
     before = old[new[31]["id"]]["metric_401"]
     assert f"metric_401: {before} → {before * 10}\n" in page.texts("[data-edit]")
 
@@ -295,7 +296,7 @@ def test_choosing_a_column_brings_its_change_out_of_a_long_list(pw, show):
         side.append({**side[0], "id": 2})
     page = show(*pair(pw, sides), "-k", "id")
     assert "c90: 90 → 1090\n" not in page.texts("[data-edit]")
-    page.find("select").send_keys("c90")
+    Select(page.find("select")).select_by_visible_text("c90")
     assert page.texts("[data-edit]").count("c90: 90 → 1090\n") == 2
 
 

@@ -47,6 +47,13 @@ def test_a_result_prints_as_the_command_does(pw):
         bool(result)
 
 
+def test_a_frame_under_a_configured_name_gets_its_sketch_size(pw):
+    pw.configure('path = "data.csv"\nsketch_bytes = 0')
+    frame = pd.DataFrame(OLD)
+    assert pipewhy.scan(frame, name="other").to_dict()["sketch_bytes"] > 0
+    assert pipewhy.scan(frame, name="data").to_dict()["sketch_bytes"] == 0
+
+
 def test_a_notebook_gets_the_report_with_values_as_text():
     page = pipewhy.diff(
         pa.table({"<b>": ["a"]}), pa.table({"<b>": ["<script>\x1b[31m"]})

@@ -9,9 +9,7 @@
 #include "base/lists.h"
 #include "base/text.h"
 #include "engine/capture_plan.h"
-#include "engine/diff.h"
 #include "engine/lineage.h"
-#include "engine/stored_table.h"
 #include "engine/tables.h"
 #include "fingerprint/backend.h"
 #include "model/temporal.h"
@@ -178,37 +176,6 @@ ScanResult Scan(const Workspace& workspace, const ScanRequest& request) {
     throw Error(result.snapshots.front().failure.value_or(Problem()));
   result.number = workspace.store.Commit(staging, result.snapshots, request.tag);
   return result;
-}
-
-std::string Fingerprint(const Workspace& workspace, const std::string& name,
-                        std::optional<Operand> opened, const std::vector<ReadOption>& options,
-                        const Criteria& criteria) {
-  SourceConfig source{.name = name, .criteria = {.profile = workspace.config.profile}};
-  FolderLock pin;
-  if (!opened && IsSnapshot(workspace, name)) {
-    pin = workspace.store.Pin();
-    opened = IsExport(name)
-                 ? ExportedOperand(name)
-                 : SnapshotOperand(ResolveSnapshot(workspace.store, name), name, workspace);
-  } else if (!opened) {
-    source = workspace.SourceFor(name, options);
-    opened = SourceOperand(source.spec, source.spec.path, workspace.resources);
-  }
-  if (opened->failure) throw Error(*opened->failure);
-  if (const auto& snapshot = opened->snapshot) {
-    source.criteria.profile = snapshot->plan.profile;
-    if (criteria.columns.empty() &&
-        criteria.profile.value_or(snapshot->plan.profile) == snapshot->plan.profile)
-      return snapshot->digest.Fingerprint();
-  }
-  if (!opened->table) {
-    throw Error(
-        Reason::kValuesNotRetained,
-        fmt::format("{} retains no values, so it cannot be hashed another way", opened->name));
-  }
-  source.criteria = Override(source.criteria, criteria);
-  const HashPlan plan = PlanCapture(workspace, source, opened->table).plan;
-  return opened->table->Hash(plan, {}).digest.Fingerprint();
 }
 
 }  // namespace pipewhy

@@ -42,12 +42,6 @@ struct ScanRequest {
 /// So is one that cannot be prepared, but if none can, it throws PREPARATION_FAILED.
 ScanResult Scan(const Workspace& workspace, const ScanRequest& request);
 
-/// The fingerprint that a scan would record, which this does not save. `name` is an operand as in a
-/// diff, unless it is `opened` already. Throws if it cannot be read.
-std::string Fingerprint(const Workspace& workspace, const std::string& name,
-                        std::optional<Operand> opened, const std::vector<ReadOption>& options,
-                        const Criteria& criteria);
-
 /// The sources that `targets` name, each once. Throws INVALID_ARGUMENT for a mistyped name.
 std::vector<SourceConfig> SelectSources(const Workspace& workspace,
                                         const std::vector<std::string>& targets,

@@ -50,14 +50,10 @@ class PartReader {
 /// The columns of `schema` that are among `columns`.
 SchemaPtr Narrowed(const SchemaPtr& schema, const ColumnNames& columns);
 
+/// Whether a kind is either form of JSON.
+bool IsJson(std::string_view kind);
+
 /// Throws AMBIGUOUS_INPUT unless a part of this kind can follow a first part of that kind.
 void CheckPartKind(std::string_view kind, std::string_view first);
-
-/// The columns of the earlier parts and of this one. Throws SCHEMA_MISMATCH as UnifyParts does.
-SchemaPtr MergeSchemas(const SchemaPtr& earlier, const SchemaPtr& own, const Part& part);
-
-/// The columns of all the parts together, or null for an open schema. Throws SCHEMA_MISMATCH if two
-/// parts give one column different types.
-SchemaPtr UnifyParts(const Dataset& dataset, Reading& reading);
 
 }  // namespace pipewhy

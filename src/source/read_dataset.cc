@@ -6,6 +6,7 @@
 #include "model/field.h"
 #include "source/dataset.h"
 #include "source/part_reader.h"
+#include "source/part_schemas.h"
 #include "source/partial_read.h"
 #include "source/tally.h"
 

@@ -9,6 +9,7 @@
 #include "fingerprint/words.h"
 #include "model/field.h"
 #include "source/part_reader.h"
+#include "source/part_schemas.h"
 #include "source/tally.h"
 
 namespace pipewhy {

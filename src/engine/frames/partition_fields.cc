@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "source/part_reader.h"
+#include "source/part_schemas.h"
 
 namespace pipewhy {
 namespace {

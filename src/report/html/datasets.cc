@@ -66,12 +66,14 @@ Html DatasetList(const std::vector<DatasetEntry>& entries, const Directory& dire
   constexpr std::size_t kOpeningDatasets = 20;
   Html items;
   for (const DatasetEntry& entry : entries) {
-    Attributes attributes{{"id", directory.Id(entry.name)}, {"data-kind", entry.status}};
+    Attributes attributes{{"data-kind", entry.status}};
     if (entry.open) attributes.emplace_back("open", "");
     const Html summary{Tag("b", entry.name), " ", Badge(entry.status), " ",
                        Tag("span", Gist(entry))};
     const Detail detail = items.markup().size() < kLargePage ? Detail::kFull : Detail::kBrief;
-    items += Tag("details", {Tag("summary", summary), Body(entry, detail)}, attributes);
+    items += Tag("details",
+                 {Tag("summary", summary, {{"id", directory.Id(entry.name)}}), Body(entry, detail)},
+                 attributes);
   }
   FilterOptions filter{"dataset", entries.size(), kOpeningDatasets};
   for (const auto& [status, count] : CountStatuses(entries))

@@ -156,14 +156,13 @@ function setUpGraph(graph) {
   makeStop(start);
 }
 
-// A link opens its dataset, even one that a filter hides.
+// A link opens its dataset, even one that a filter hides. The browser then goes there.
 function reveal(fragment) {
-  const dataset = document.getElementById(fragment.slice(1));
-  if (!dataset?.matches("details")) return;
-  dataset.hidden = false;
-  dataset.open = true;
-  dataset.scrollIntoView();
-  dataset.firstElementChild.focus({ preventScroll: true });
+  const summary = document.getElementById(fragment.slice(1));
+  if (!summary?.matches("summary")) return null;
+  summary.parentElement.hidden = false;
+  summary.parentElement.open = true;
+  return summary;
 }
 
 setUpTheme(document.getElementById("theme"));
@@ -171,10 +170,10 @@ all(document, ".filter").forEach(setUpFilter);
 all(document, ".graph").forEach(setUpGraph);
 document.addEventListener("click", (event) => {
   const fragment = event.target.closest("a")?.getAttribute("href");
-  if (fragment) setTimeout(() => reveal(fragment));
+  if (fragment) reveal(fragment);
 });
 addEventListener("hashchange", () => reveal(location.hash));
-reveal(location.hash);
+reveal(location.hash)?.scrollIntoView();
 )js";
 }
 
