@@ -60,6 +60,37 @@ void SampleDiffering(const Scene& scene, std::vector<Column>& columns) {
   });
 }
 
+/// Rows that do not differ count alike on both sides, so the new side is read only for those that a
+/// tolerance let pass.
+void CountCells(const Scene& scene, const Sides<Operand>& operands,
+                std::vector<Histogram>& histograms) {
+  std::set<FieldId> ids;
+  for (const Histogram& histogram : histograms) ids.insert(histogram.column());
+  const bool tolerated = scene.result.within_tolerance > 0U;
+  for (int side = 0; side <= (tolerated ? 1 : 0); ++side) {
+    Scan(scene, operands, side, ids, [&](const Rows& rows) {
+      std::vector<Histogram::Counts> counts;
+      counts.reserve(histograms.size());
+      for (const Histogram& histogram : histograms) counts.push_back(histogram.Count(rows));
+      return [&, counts = std::move(counts)] {
+        for (std::size_t i = 0; i < counts.size(); ++i) {
+          histograms[i].Add(counts[i], side, 1);
+          if (!tolerated) histograms[i].Add(counts[i], 1, 1);
+        }
+      };
+    });
+  }
+  if (tolerated) return;
+  scene.rows.ForEach([&](const RowBlock& block) {
+    for (const int side : kBothSides) {
+      if (!block.rows[side]) continue;
+      const Rows rows = RowsOf(scene.fields, block, side);
+      for (Histogram& histogram : histograms)
+        histogram.Add(histogram.Count(rows), 1, side == 0 ? -1 : 1);
+    }
+  });
+}
+
 /// How far the shares of the bins moved, from 0 to 2.
 double Shift(const Distribution& distribution, const RowCounts& rows) {
   const auto share = [](std::uint64_t part, const Count& whole) {
@@ -82,7 +113,6 @@ std::vector<Distribution> MeasureDistributions(const Scene& scene, const Sides<O
   SampleDiffering(scene, columns);
   const Rows sample(scene.fields, 0, scene.background.sample);
   std::vector<Histogram> histograms;
-  std::set<FieldId> ids;
   for (Column& column : columns) {
     std::vector<Value> common;
     for (std::size_t row = 0; row < sample.size(); ++row) {
@@ -91,19 +121,9 @@ std::vector<Distribution> MeasureDistributions(const Scene& scene, const Sides<O
     }
     histograms.emplace_back(scene.fields, column.id, std::move(common),
                             std::move(column.differing));
-    ids.insert(column.id);
   }
 
-  for (const int side : kBothSides) {
-    Scan(scene, operands, side, ids, [&](const Rows& rows) {
-      std::vector<Histogram::Counts> counts;
-      counts.reserve(histograms.size());
-      for (const Histogram& histogram : histograms) counts.push_back(histogram.Count(rows));
-      return [&, counts = std::move(counts)] {
-        for (std::size_t i = 0; i < counts.size(); ++i) histograms[i].Add(counts[i], side);
-      };
-    });
-  }
+  CountCells(scene, operands, histograms);
 
   std::vector<Distribution> edited;
   std::multimap<double, Distribution, std::greater<>> shifted;

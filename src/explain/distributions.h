@@ -8,7 +8,7 @@
 namespace pipewhy::explain {
 
 /// The histograms of the columns with changed cells, and of the few others that moved most. It
-/// reads those columns of both sides once more. Masked columns have none.
+/// reads those columns once more. Masked columns have none.
 std::vector<Distribution> MeasureDistributions(const Scene& scene, const Sides<Operand>& operands);
 
 }  // namespace pipewhy::explain

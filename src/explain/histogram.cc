@@ -20,6 +20,7 @@ Kind FamilyOf(Kind kind) {
 }
 
 long double LengthOf(const Value& value) {
+  if (value.kind == Value::Kind::kText) return static_cast<long double>(Characters(value.text));
   return static_cast<long double>(value.kind == Value::Kind::kBytes ? value.text.size()
                                                                     : Characters(ToText(value)));
 }
@@ -144,10 +145,11 @@ Histogram::Counts Histogram::Count(const Rows& rows) const {
   std::uint64_t& missing = counts.back();
   if (distribution_.scale == Scale::kValue) {
     const std::vector<CellHash>& cells = rows.Hashes(column_, profile_);
-    const std::vector<CellHash>& present = rows.Hashes(column_, Profile::kLogical);
+    const CellHash null = HashValue({Value::Kind::kNull}, profile_);
     for (std::size_t row = 0; row < rows.size(); ++row)
-      ++(present[row] == 0 ? missing
-                           : counts[std::ranges::find(hashes_, cells[row]) - hashes_.begin()]);
+      ++(cells[row] == 0 || cells[row] == null
+             ? missing
+             : counts[std::ranges::find(hashes_, cells[row]) - hashes_.begin()]);
   } else if (distribution_.scale == Scale::kLength) {
     for (std::size_t row = 0; row < rows.size(); ++row) {
       const Value value = rows.ValueAt(column_, row);
@@ -167,11 +169,11 @@ Histogram::Counts Histogram::Count(const Rows& rows) const {
   return counts;
 }
 
-void Histogram::Add(const Counts& counts, int side) {
+void Histogram::Add(const Counts& counts, int side, int sign) {
   auto count = counts.begin();
-  for (Bin& bin : distribution_.bins) bin.rows[side] += *count++;
-  distribution_.others[side] += *count++;
-  distribution_.missing[side] += *count;
+  for (Bin& bin : distribution_.bins) bin.rows[side] += sign * *count++;
+  distribution_.others[side] += sign * *count++;
+  distribution_.missing[side] += sign * *count;
 }
 
 Distribution Histogram::Finish() const {

@@ -21,7 +21,8 @@ class Histogram {
   FieldId column() const { return column_; }
   /// Any thread may call it.
   Counts Count(const Rows& rows) const;
-  void Add(const Counts& counts, int side);
+  /// With a `sign` of -1, takes them away.
+  void Add(const Counts& counts, int side, int sign);
   Distribution Finish() const;
 
  private:
