@@ -1,14 +1,14 @@
 #include "source/parts.h"
 
+#include <fmt/core.h>
 #include <fnmatch.h>
 
 #include <algorithm>
 #include <charconv>
 #include <filesystem>
+#include <ranges>
 #include <span>
 
-#include <fmt/core.h>
-#include <ranges>
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/text.h"

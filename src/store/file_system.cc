@@ -10,9 +10,9 @@
 #include <atomic>
 #include <cerrno>
 #include <cstdio>
+#include <functional>
 #include <future>
 
-#include <functional>
 #include "base/error.h"
 #include "base/interrupt.h"
 

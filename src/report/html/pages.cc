@@ -170,8 +170,7 @@ std::string ToHtml(const Investigation& whole, std::uint64_t limit) {
                         {"totals", "Totals",
                          target ? html::Totals(*investigation.datasets.at(*target).diff) : Html()},
                         {"unknowns", "Unknown", html::Unknowns(investigation.unknowns)},
-                        {"datasets", target ? "It and its upstream" : "Datasets",
-                         html::DatasetList(entries, directory)}}});
+                        {"datasets", "Datasets", html::DatasetList(entries, directory)}}});
 }
 
 }  // namespace pipewhy
