@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <cstdlib>
 
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/interrupt.h"
 
@@ -82,8 +83,8 @@ File File::Open(const std::string& path, int flags, unsigned mode) {
 File File::OpenToRead(const std::string& path) { return Open(path, O_RDONLY); }
 
 File File::Temporary() {
-  const char* configured = std::getenv("TMPDIR");
-  const std::string folder = configured != nullptr && *configured != 0 ? configured : "/tmp";
+  const std::string_view configured = Variable("TMPDIR");
+  const std::string folder(configured.empty() ? "/tmp" : configured);
   const std::string name = "a temporary file in " + folder;
   std::string path = folder + "/pipewhy-XXXXXX";
   File file(Retry("create", name, [&] { return mkostemp(path.data(), O_CLOEXEC); }), name);

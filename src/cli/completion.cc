@@ -4,6 +4,7 @@
 #include <optional>
 #include <set>
 
+#include "base/environment.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "cli/arguments.h"

@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "base/environment.h"
 #include "base/unicode.h"
 
 namespace pipewhy {
@@ -23,11 +24,6 @@ std::string Describe(const Progress::State& state) {
 }
 
 }  // namespace
-
-std::string_view Variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 bool ColorIsWelcome() { return Variable("NO_COLOR").empty() && Variable("TERM") != "dumb"; }
 

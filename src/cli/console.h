@@ -9,9 +9,6 @@
 
 namespace pipewhy {
 
-/// The value of an environment variable, which is empty if it is not set.
-std::string_view Variable(const char* name);
-
 /// Unless NO_COLOR or TERM speaks against it.
 bool ColorIsWelcome();
 

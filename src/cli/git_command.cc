@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "base/environment.h"
 #include "base/text.h"
 #include "cli/invocation.h"
 #include "engine/file_versions.h"

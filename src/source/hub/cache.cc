@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 
+#include "base/environment.h"
 #include "base/interrupt.h"
 #include "base/json_codec.h"
 #include "base/publish.h"
@@ -20,8 +21,8 @@ constexpr int kVersion = 1;
 
 std::string DefaultRoot() {
   for (const auto& [variable, below] : {std::pair{"XDG_CACHE_HOME", ""}, {"HOME", "/.cache"}}) {
-    const char* folder = std::getenv(variable);
-    if (folder != nullptr && *folder == '/') return fmt::format("{}{}/pipewhy/hub", folder, below);
+    const std::string_view folder = Variable(variable);
+    if (folder.starts_with('/')) return fmt::format("{}{}/pipewhy/hub", folder, below);
   }
   throw Error(Reason::kInvalidConfiguration, "there is no home folder for downloads",
               "Name a folder with --cache.");

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <thread>
 
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/text.h"
@@ -19,13 +20,12 @@ constexpr int kMostRedirects = 10;
 constexpr std::uint64_t kLongestBackoffSeconds = 8;
 constexpr std::uint64_t kLongestWaitSeconds = 600;
 
-std::string Variable(const std::string& name) {
-  const char* value = std::getenv(name.c_str());
-  return std::string(Trim(value != nullptr ? value : ""));
+std::string TrimmedVariable(const std::string& name) {
+  return std::string(Trim(Variable(name.c_str())));
 }
 
 Url EndpointOf(const HubOptions& options) {
-  std::string text = options.endpoint.value_or(Variable("HF_ENDPOINT"));
+  std::string text = options.endpoint.value_or(TrimmedVariable("HF_ENDPOINT"));
   if (text.empty() && !options.endpoint) text = "https://huggingface.co";
   auto url = Url::Parse(text);
   if (!url || text.find_first_of("?#") != std::string::npos) {
@@ -40,7 +40,7 @@ Url EndpointOf(const HubOptions& options) {
 std::optional<std::string> TokenOf(const HubOptions& options) {
   if (!options.token_env) return std::nullopt;
   // Not even the variable's name is shown, in case the token itself was given for it.
-  std::string token = Variable(*options.token_env);
+  std::string token = TrimmedVariable(*options.token_env);
   if (token.empty() || !std::ranges::all_of(token, [](char c) { return c > ' ' && c <= '~'; })) {
     throw Error(Reason::kInvalidConfiguration,
                 "the environment variable that token_env names is not set to a token");

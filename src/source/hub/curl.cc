@@ -7,6 +7,7 @@
 #include <exception>
 #include <memory>
 
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/shared_library.h"
@@ -181,8 +182,8 @@ Response HttpSession::Get(const Url& url, const std::vector<std::string>& header
   for (const CURLoption data : {CURLOPT_HEADERDATA, CURLOPT_WRITEDATA, CURLOPT_XFERINFODATA}) {
     set(data, &exchange);
   }
-  const char* authorities = std::getenv("SSL_CERT_FILE");
-  if (authorities != nullptr && *authorities != 0) set(CURLOPT_CAINFO, authorities);
+  const std::string authorities(Variable("SSL_CERT_FILE"));
+  if (!authorities.empty()) set(CURLOPT_CAINFO, authorities.c_str());
 
   CURLcode code = curl.curl_easy_perform(handle);
   if (exchange.failure) std::rethrow_exception(exchange.failure);
