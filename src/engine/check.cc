@@ -133,21 +133,23 @@ void Scrutinize(const Sides<Operand>& operands, const DiffOptions& options, Sour
 /// unreadable, there is no trace.
 std::optional<Investigation> TraceOrigins(const Workspace& workspace, const CheckRequest& request,
                                           const CheckResult& checked) {
-  InvestigationRequest tracing{
-      .refs = {request.against, std::filesystem::path(workspace.config.folder()) / "." / "."},
-      .options = request.options,
-      .from_baseline = true};
   std::set<std::string> failed;
   for (const SourceCheck& check : checked.sources) {
-    tracing.compared[check.source] = std::make_shared<const DiffResult>(check.diff);
     if (check.status == CheckStatus::kFailed) failed.insert(check.source);
   }
+  if (failed.empty()) return std::nullopt;
+  InvestigationRequest tracing{
+      .refs = {request.against, std::filesystem::path(workspace.config.folder()) / "."},
+      .options = request.options,
+      .from_baseline = true};
+  for (const SourceCheck& check : checked.sources)
+    tracing.compared[check.source] = std::make_shared<const DiffResult>(check.diff);
   const auto unchecked = std::make_shared<const DiffResult>();
   for (const std::string& name : workspace.config.SourceNames())
     tracing.compared.try_emplace(name, unchecked);
   Investigation result;
   try {
-    if (!failed.empty()) result = Investigate(workspace, tracing);
+    result = Investigate(workspace, tracing);
   } catch (const Error& error) {
     if (!error.LeavesUnknown()) throw;
   }

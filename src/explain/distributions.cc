@@ -45,15 +45,17 @@ void SampleDiffering(const Scene& scene, std::vector<Column>& columns) {
       if (!block.rows[side]) continue;
       const Rows rows = RowsOf(scene.fields, block, side);
       for (std::size_t row = 0; row < rows.size(); ++row) {
-        const auto take = [&](Column* column, std::uint64_t among) {
-          if (column != nullptr && IsSampled(rows.position(row), kSampledRows, among))
-            column->differing.push_back(rows.ValueAt(column->id, row));
+        const auto sampled = [&](std::uint64_t among) {
+          return IsSampled(rows.position(row), kSampledRows, among);
         };
         if (block.change == Change::kChanged) {
-          for (const std::uint32_t id : block.changed_cells[row])
-            take(by_id[id], by_id[id] != nullptr ? by_id[id]->changed : 0);
-        } else if (IsSampled(rows.position(row), kSampledRows, unpaired[side].value_or(0))) {
-          for (Column& column : columns) take(&column, 0);
+          for (const std::uint32_t id : block.changed_cells[row]) {
+            Column* column = by_id[id];
+            if (column != nullptr && sampled(column->changed))
+              column->differing.push_back(rows.ValueAt(id, row));
+          }
+        } else if (sampled(unpaired[side].value_or(0))) {
+          for (Column& column : columns) column.differing.push_back(rows.ValueAt(column.id, row));
         }
       }
     }
