@@ -27,13 +27,17 @@ if(NOT PIPEWHY_NVCC_TRIED STREQUAL "${nvcc}")
   set(PIPEWHY_NVCC_TRIED "${nvcc}" CACHE INTERNAL "")
 endif()
 
-# The runtime's licence lies in one of these places, depending on how the toolkit was installed.
-file(REAL_PATH ${PIPEWHY_NVCC} toolkit)
-cmake_path(SET toolkit NORMALIZE ${toolkit}/../..)
-pipewhy_ship_license(cuda-runtime ${toolkit}/EULA.txt /usr/share/doc/cuda-cudart-dev-*/copyright
-                     ${toolkit}/*/nvidia_cuda_runtime-*.dist-info/licenses/*)
-
 set(folder ${PROJECT_SOURCE_DIR}/src/fingerprint/cuda)
+
+# The nvcc that was found may be a script or a link to ccache, so the real one is asked where it is.
+execute_process(COMMAND ${nvcc} --dryrun ${folder}/module.cu OUTPUT_QUIET ERROR_VARIABLE plan)
+string(REGEX MATCH "_HERE_=([^\n]*)" here "${plan}")
+cmake_path(GET CMAKE_MATCH_1 PARENT_PATH toolkit)
+# The runtime's licence, as NVIDIA's installer, its packages, its wheels or Debian place it.
+pipewhy_ship_license(cuda-runtime ${toolkit}/EULA.txt /usr/share/doc/cuda-cudart-dev-*/copyright
+                     ${toolkit}/*/nvidia_cuda_runtime-*.dist-info/licenses/*
+                     /usr/share/doc/nvidia-cuda-dev/copyright)
+
 set(PIPEWHY_CUDA_MODULE ${PIPEWHY_RUNTIME_DIR}/libpipewhy_cuda.so)
 add_custom_command(
   OUTPUT ${PIPEWHY_CUDA_MODULE}

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -42,6 +43,11 @@ def prepared(pattern):
     return found[0]
 
 
+def configured(variable):
+    cache = prepared("build/release/CMakeCache.txt").read_text()
+    return re.search(rf"^{variable}:\w+=(.*)", cache, re.MULTILINE)[1]
+
+
 def pip_install(python, *arguments, env=None):
     pip = sys.executable, "-m", "pip", "--python", python
     run(*pip, "install", "--no-index", "--ignore-installed", *arguments, env=env)
@@ -73,9 +79,8 @@ def repository(tmp_path_factory):
 @pytest.fixture(scope="module")
 def builder():
     """The environment of a build that needs no index, and finds its objects in ccache."""
-    cache = prepared("build/release/CMakeCache.txt").read_text()
     return {
-        "CXX": re.search(r"^CMAKE_CXX_COMPILER:\w+=(.*)", cache, re.MULTILINE)[1],
+        "CXX": configured("CMAKE_CXX_COMPILER"),
         "CMAKE_GENERATOR": "Ninja",
         "CMAKE_ARGS": "-DPIPEWHY_CUDA=OFF",
         "PIP_NO_INDEX": "1",
@@ -266,3 +271,14 @@ def test_a_build_names_all_the_packages_that_it_lacks(tmp_path):
     python = f"-DPython_EXECUTABLE={sys.executable}"
     done = run("cmake", "-S", ROOT, "-B", tmp_path, python, *hidden, status=1)
     assert "sudo apt install libfmt-dev libsimdjson-dev\n" in done.stderr
+
+
+def test_cudas_licence_is_found_behind_a_script_that_stands_for_nvcc(tmp_path):
+    if not (ROOT / "build/release/lib/libpipewhy_cuda.so").exists():
+        pytest.skip("the cuda backend was not built")
+    script = tmp_path / "nvcc"
+    script.write_text(f'#!/bin/sh\nexec {shlex.quote(configured("PIPEWHY_NVCC"))} "$@"\n')
+    script.chmod(0o755)
+    build, python = tmp_path / "build", f"-DPython_EXECUTABLE={sys.executable}"
+    run("cmake", "-S", ROOT, "-B", build, python, f"-DPIPEWHY_NVCC={script}")
+    assert any(b"NVIDIA" in path.read_bytes() for path in build.glob("third-party/cuda-runtime/*"))
