@@ -12,23 +12,28 @@ namespace pipewhy {
 namespace {
 
 void Require(bool succeeded) {
-  if (!succeeded) throw Error(Reason::kDependencyMissing, "OpenSSL could not compute SHA-256");
+  if (!succeeded) throw Error(Reason::kDependencyMissing, "OpenSSL could not compute a digest");
 }
 
 }  // namespace
 
-Sha256::Sha256() : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
-  Require(context_ && EVP_DigestInit_ex(context_.get(), EVP_sha256(), nullptr) == 1);
+Sha::Sha(const EVP_MD* algorithm) : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
+  Require(context_ && EVP_DigestInit_ex(context_.get(), algorithm, nullptr) == 1);
 }
 
-void Sha256::Update(std::string_view bytes) {
+Sha256::Sha256() : Sha(EVP_sha256()) {}
+
+Sha1::Sha1() : Sha(EVP_sha1()) {}
+
+void Sha::Update(std::string_view bytes) {
   Require(EVP_DigestUpdate(context_.get(), bytes.data(), bytes.size()) == 1);
 }
 
-std::string Sha256::Finish() {
-  std::array<unsigned char, 32> digest{};
-  Require(EVP_DigestFinal_ex(context_.get(), digest.data(), nullptr) == 1);
-  return Hex(BytesOf(digest.data(), digest.size()));
+std::string Sha::Finish() {
+  std::array<unsigned char, EVP_MAX_MD_SIZE> digest{};
+  unsigned size = 0;
+  Require(EVP_DigestFinal_ex(context_.get(), digest.data(), &size) == 1);
+  return Hex(BytesOf(digest.data(), size));
 }
 
 std::string Sha256Of(std::string_view bytes) {

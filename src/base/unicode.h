@@ -8,6 +8,9 @@ namespace pipewhy {
 
 bool IsAscii(std::string_view text);
 
+/// Whether a byte of UTF-8 is not the first of its character.
+constexpr bool ContinuesCharacter(char byte) { return (byte & 0xc0) == 0x80; }
+
 /// The length of the longest prefix that is valid UTF-8.
 std::size_t ValidUtf8Prefix(std::string_view text);
 

@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "base/unicode.h"
 #include "explain/rule.h"
 
 namespace pipewhy::explain {
@@ -19,7 +20,7 @@ bool IsCutAt(const Edit& edit, std::size_t length, std::size_t (*measure)(const 
   if (!IsCut(edit) || measure(whole) <= length || measure(edit.newer->text) > length) return false;
   std::size_t end = edit.newer->text.size();
   while (end < whole.size() && whole[end] == ' ') ++end;
-  for (++end; end < whole.size() && (whole[end] & 0xc0) == 0x80;) ++end;
+  for (++end; end < whole.size() && ContinuesCharacter(whole[end]);) ++end;
   return measure(whole.substr(0, end)) > length;
 }
 

@@ -51,11 +51,11 @@ Directory::Directory(const Investigation& investigation) {
 }
 
 void Directory::SetStatus(const std::string& name, const std::string& status) {
-  entries_.try_emplace(name, entries_.size(), "").first->second.second = status;
+  entries_.try_emplace(name, Entry{entries_.size()}).first->second.status = status;
 }
 
 std::string Directory::Id(const std::string& name) const {
-  return fmt::format("dataset-{}", entries_.at(name).first);
+  return fmt::format("dataset-{}", entries_.at(name).number);
 }
 
 Html Directory::Link(const std::string& name) const {

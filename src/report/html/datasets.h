@@ -16,13 +16,18 @@ class Directory {
   explicit Directory(const Investigation& investigation);
 
   void SetStatus(const std::string& name, const std::string& status);
-  const std::string& Status(const std::string& name) const { return entries_.at(name).second; }
+  const std::string& Status(const std::string& name) const { return entries_.at(name).status; }
   std::string Id(const std::string& name) const;
   /// The name, as a link.
   Html Link(const std::string& name) const;
 
  private:
-  std::map<std::string, std::pair<std::size_t, std::string>> entries_;
+  struct Entry {
+    std::size_t number = 0;
+    std::string status;
+  };
+
+  std::map<std::string, Entry> entries_;
 };
 
 struct DatasetEntry {

@@ -12,8 +12,6 @@ namespace {
 
 using Kind = Value::Kind;
 
-bool ContinuesCharacter(char byte) { return (byte & 0xc0) == 0x80; }
-
 }  // namespace
 
 std::string KindName(const Value& value) {

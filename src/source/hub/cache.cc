@@ -1,7 +1,6 @@
 #include "source/hub/cache.h"
 
 #include <fmt/core.h>
-#include <openssl/evp.h>
 
 #include <cstdlib>
 
@@ -27,30 +26,6 @@ std::string DefaultRoot() {
   throw Error(Reason::kInvalidConfiguration, "there is no home folder for downloads",
               "Name a folder with --cache.");
 }
-
-/// The SHA-1 by which Git names a file's contents.
-class GitBlobId {
- public:
-  explicit GitBlobId(std::uint64_t size) {
-    if (!context_ || EVP_DigestInit_ex(context_.get(), EVP_sha1(), nullptr) != 1) {
-      throw Error(Reason::kDependencyMissing, "OpenSSL could not compute SHA-1");
-    }
-    Update(fmt::format("blob {}{}", size, '\0'));
-  }
-
-  void Update(std::string_view bytes) {
-    EVP_DigestUpdate(context_.get(), bytes.data(), bytes.size());
-  }
-
-  std::string Finish() {
-    std::array<unsigned char, 20> digest{};
-    EVP_DigestFinal_ex(context_.get(), digest.data(), nullptr);
-    return Hex(BytesOf(digest.data(), digest.size()));
-  }
-
- private:
-  std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> context_{EVP_MD_CTX_new(), EVP_MD_CTX_free};
-};
 
 }  // namespace
 
@@ -112,8 +87,8 @@ std::optional<std::string> VerifiedSha256(const std::string& path, const FileIde
                                           const HubFile& listed, Progress& progress) {
   if (!identity.regular || identity.size != listed.bytes) return std::nullopt;
   progress.Begin("Verifying " + listed.path, listed.bytes);
-  std::optional<GitBlobId> blob;
-  if (!IsSha256(listed.digest)) blob.emplace(listed.bytes);
+  std::optional<Sha1> blob;  // As Git names the contents.
+  if (!IsSha256(listed.digest)) blob.emplace().Update(fmt::format("blob {}{}", listed.bytes, '\0'));
   try {
     VerifiedFile file(path, {.identity = identity, .compute_sha256 = true, .progress = &progress});
     std::string buffer(128 << 10, 0);
