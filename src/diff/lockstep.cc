@@ -44,8 +44,11 @@ Ruling Lockstep::Offer(int side, const Marks& marks) {
 
 bool Lockstep::MayGoOn(int side, std::uint64_t lead_bytes) const {
   const Side& own = sides_[side];
-  return abandoned_ || own.unsettled() == 0 ||
-         (!own.ended && (wanted_ == side || own.held_bytes <= lead_bytes));
+  // The last offer of one side is nearly always held, so with large ones the sides would take
+  // turns.
+  const bool near =
+      own.held_bytes <= lead_bytes || (own.held.size() <= 2 && own.held_bytes <= window_bytes_);
+  return abandoned_ || own.unsettled() == 0 || (!own.ended && (wanted_ == side || near));
 }
 
 void Lockstep::Advance() {

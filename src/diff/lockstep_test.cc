@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <chrono>
 #include <future>
 #include <numeric>
 #include <random>
@@ -65,6 +66,16 @@ TEST(Lockstep, FindsItsStepAgainAfterARunThatFitsTheWindow) {
   const Rows fresh = Counting(300, 5000);
   rows.newer.insert(rows.newer.begin() + 1000, fresh.begin(), fresh.end());
   EXPECT_EQ(TwinsOf(rows, 700, 10).older.size(), 1500);
+}
+
+TEST(Lockstep, LetsASideReadOnAfterOneLargeOffer) {
+  Lockstep lockstep(64 << 20);
+  const Rows rows = Counting(10);
+  auto ruling =
+      std::async(std::launch::async, [&] { return lockstep.Offer(0, {rows, {}, 20 << 20}); });
+  ruling.wait_for(std::chrono::minutes(1));
+  lockstep.Abandon();  // Which makes it throw, if it is still waiting for the other side.
+  EXPECT_EQ(ruling.get().settled, 0);
 }
 
 TEST(Lockstep, GivesUpOnTablesWithNothingInCommon) {
