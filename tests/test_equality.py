@@ -138,6 +138,30 @@ def test_rows_cancel_and_then_pair(pw, old, new, unkeyed, keyed):
     assert pw.diff("old.csv", "new.csv", "-k", "k").counts == keyed
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ([0.0], [-0.0]),
+        (pa.array([0.0], pa.float16()), pa.array([-0.0], pa.float16())),
+        ([[0.0]], [[-0.0]]),
+        ([{"a": 0.0}], [{"a": -0.0}]),
+        ([""], pa.nulls(1, pa.string())),
+        ([0], pa.nulls(1, pa.int64())),
+        ([False], pa.nulls(1, pa.bool_())),
+    ],
+)
+def test_a_paired_cell_that_only_looks_equal_has_changed(pw, old, new):
+    sides = (pw.parquet(f"{n}.parquet", {"id": [1], "v": v}) for n, v in enumerate([old, new]))
+    reply = pw.diff(*sides, "-k", "id")
+    assert (reply.status, reply.json["columns"]) == (1, [{"name": "v", "changed": 1}])
+
+
+def test_equal_bytes_that_mean_different_values_have_changed(pw):
+    old = pw.write("a.csv", 'id,v\n1,"""x"""\n')
+    reply = pw.diff(old, pw.jsonl("b.jsonl", [{"id": "1", "v": "x"}]), "-k", "id")
+    assert (reply.status, reply.json["columns"]) == (1, [{"name": "v", "changed": 1}])
+
+
 def test_parts_of_a_key_do_not_run_together(pw):
     reply = pw.compare("a,b,v\n4,56,x\n45,6,y\n", "a,b,v\n4,56,y\n45,6,x\n", "-k", "b,a")
     assert reply.counts == (0, 0, 2)

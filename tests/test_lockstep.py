@@ -79,6 +79,37 @@ def test_both_ways_give_one_report(pw, form, seed):
         assert both_ways(pw, old, new, *options).status == 1
 
 
+@pytest.mark.parametrize("form", ["csv", "parquet"])
+def test_many_changed_rows_find_their_pairs_where_only_some_have_moved(pw, form):
+    rng = random.Random(6)
+    rows = table(rng, 60_000)
+    later = [row | {"amount": row["amount"] + 7} if row["kind"] != "a" else row for row in rows]
+    later = later[45_000:] + rng.sample(later[:15_000], 15_000) + later[15_000:45_000]
+    old, new = save(pw, f"old.{form}", rows), save(pw, f"new.{form}", later)
+    report = both_ways(pw, old, new, "--key", "id").json
+    assert report["columns"] == [{"name": "amount", "changed": 40_000}]
+    assert [finding["text"] for finding in report["findings"]] == [
+        "amount +7 in 40,000 rows, exactly those with kind ≠ a"
+    ]
+    assert report["totals"][0]["changed"] == {"rows": 40_000, "amount": "280000"}
+    page = "diff", old, new, "--key", "id", "--format", "html", "--threads"
+    assert pw(*page, 3).out == pw(*page, 1).out
+
+
+def test_nested_fields_that_no_sample_has_are_met_in_order(pw):
+    def side(name, step):
+        rows = [{"id": n, "v": {"a": n + step}} for n in range(50_000)]
+        for row in rows[::200]:
+            row["v"][f"rare {row['id']}"] = step
+        return pw.jsonl(name, rows)
+
+    report = both_ways(pw, side("old.jsonl", 0), side("new.jsonl", 1), "--key", "id").json
+    assert [(f["kind"], f["rows"]) for f in report["findings"]] == [
+        ("offset", 50_000),
+        ("unexplained", 250),
+    ]
+
+
 def test_two_formats_are_read_in_step_by_their_values(pw):
     rng = random.Random(1)
     rows = [row | {"note": row["note"] or None} for row in table(rng, 9000)]

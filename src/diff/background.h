@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "diff/spool.h"
-#include "model/row_block.h"
+#include "model/diff_result.h"
 #include "model/row_set.h"
 
 namespace pipewhy {
@@ -22,9 +22,6 @@ struct Background {
   Repeats repeats;
   std::vector<Profile> profiles;  // For each column that both sides have.
 };
-
-/// For the rows that Compare returned when it was asked for `background_rows`.
-const Background& BackgroundOf(const DifferingRows& rows);
 
 /// Whether a position is in the fixed sample that takes about `wanted` of any `among` positions.
 /// It follows no period in the data, and a smaller sample is part of every larger one.

@@ -34,7 +34,7 @@ class ValueComparer {
 
     const bool may_be_renamed =
         !alignment_.changes.added.empty() && !alignment_.changes.removed.empty();
-    auto rows = std::make_shared<RowCollector>(alignment_, options_.memory_limit);
+    auto rows = std::make_shared<RowCollector>(alignment_, options_);
     if (options_.background_rows > 0 &&
         matching_.changed_count + matching_.unpaired_count.older + matching_.unpaired_count.newer >
             0) {

@@ -66,7 +66,7 @@ LonePositions HashMatcher::Positions(int side, const HashPlan& plan) const {
 
 void HashMatcher::AddDuplicateKeys(const Alignment& alignment, DiffResult& result) {
   if (!join_ || !keyed_) return;
-  RowCollector rows(alignment, options_.memory_limit);
+  RowCollector rows(alignment, options_);
   rows.Collect(operands_, matching_, 0);
   AddSamples(rows, matching_, options_, result);
 }

@@ -42,7 +42,7 @@ void LoneRows::ForEach(const std::function<void(const RowBlock&)>& visit) const 
       Piece piece = spool_.Get(index);
       RowBlock block{.change = ChangeOf(kind)};
       if (block.change == Change::kChanged) {
-        block.changed_cells.resize(piece.positions.size());
+        for (std::size_t row = 0; row < piece.positions.size(); ++row) block.changed_cells.AddRow();
         block.positions[1 - side_].resize(piece.positions.size());
       }
       block.rows[side_] = piece.batch;

@@ -33,6 +33,11 @@ void PieceBuffer::Add(Piece piece) {
 Piece PieceBuffer::Take() { return Concatenate(std::exchange(*this, {}).pieces_); }
 
 void Reorderer::Add(Piece piece) {
+  if (piece.extra.front() >= next_in_order_ && std::ranges::is_sorted(piece.extra)) {
+    next_in_order_ = piece.extra.back();
+    runs_.front().unread.push_back(spool_.Add(std::move(piece)));
+    return;
+  }
   buffer_.Add(std::move(piece));
   if (buffer_.bytes() >= run_bytes_) CloseRun();
 }
@@ -68,7 +73,9 @@ Piece Reorderer::TakeThrough(std::uint64_t last) {
     }
   }
   const Piece all = Concatenate(due);
-  return std::is_sorted(all.extra.begin(), all.extra.end()) ? all : TakeRows(all, SortedOrder(all));
+  // A lone slice is copied, to let go of the piece that it is part of.
+  return due.size() > 1 && std::ranges::is_sorted(all.extra) ? all
+                                                             : TakeRows(all, SortedOrder(all));
 }
 
 }  // namespace pipewhy

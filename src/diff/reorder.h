@@ -31,6 +31,7 @@ class Reorderer {
   explicit Reorderer(std::uint64_t memory_bytes)
       : spool_(memory_bytes / 4), run_bytes_(std::min<std::uint64_t>(memory_bytes / 4, 64 << 20)) {}
 
+  /// It must have rows.
   void Add(Piece piece);
   /// After the last Add: takes the rows whose `extra` is at most `last`. There must be some.
   Piece TakeThrough(std::uint64_t last);
@@ -47,7 +48,8 @@ class Reorderer {
   Spool spool_;
   std::uint64_t run_bytes_;
   PieceBuffer buffer_;
-  std::vector<Run> runs_;
+  std::vector<Run> runs_{1};  // The first is of pieces that came in order, as they came.
+  std::uint64_t next_in_order_ = 0;
 };
 
 }  // namespace pipewhy

@@ -3,10 +3,8 @@
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
 
+#include "diff/changed_rows.h"
 #include "diff/excerpt.h"
-#include "diff/tolerance.h"
-#include "fingerprint/backend.h"
-#include "model/cell.h"
 
 namespace pipewhy {
 namespace {
@@ -97,12 +95,13 @@ class RowCollector::SideReader {
   PieceBuffer fetched_;
 };
 
-RowCollector::RowCollector(Alignment alignment, std::uint64_t memory_bytes)
+RowCollector::RowCollector(Alignment alignment, const DiffOptions& options)
     : alignment_(std::move(alignment)),
       columns_(alignment_.Columns()),
-      memory_bytes_(memory_bytes),
+      memory_bytes_(options.memory_limit),
+      threads_(options.threads),
       schemas_{arrow::schema({}), arrow::schema({})},
-      spool_(memory_bytes / 8),
+      spool_(memory_bytes_ / 8),
       changes_by_column_(alignment_.pairs.size()) {}
 
 void RowCollector::Collect(const Sides<Operand>& operands, Matching& matching,
@@ -133,70 +132,56 @@ void RowCollector::KeepBackground(Repeats repeats) {
   for (const ColumnPair& pair : alignment_.pairs) background_.profiles.push_back(pair.profile);
 }
 
-const Background& BackgroundOf(const DifferingRows& rows) {
-  return dynamic_cast<const RowCollector&>(rows).background();
-}
-
-std::vector<CellHash> RowCollector::CellHashes(const Batch& batch, const ColumnPair& pair,
-                                               int side) {
-  const int index = batch->schema()->GetFieldIndex(pair.names[side]);
-  if (index < 0) return std::vector<CellHash>(batch->num_rows());
-  return HashCells(*batch->schema()->field(index), batch->column(index), pair.profile);
-}
-
 void RowCollector::AddChanged(Piece older, Piece newer) {
-  std::vector<std::vector<std::uint32_t>> changed(newer.positions.size());
-  for (std::uint32_t column = 0; column < alignment_.pairs.size(); ++column) {
-    const ColumnPair& pair = alignment_.pairs[column];
-    const auto before = CellHashes(older.batch, pair, 0);
-    const auto after = CellHashes(newer.batch, pair, 1);
-    const CellReader old_cells(*older.batch, pair.names.older);
-    const CellReader new_cells(*newer.batch, pair.names.newer);
-    for (std::int64_t row = 0; row < newer.batch->num_rows(); ++row) {
-      if (before[row] == after[row]) continue;
-      if (!pair.tolerance.empty() &&
-          WithinTolerance(old_cells[row], new_cells[row], pair.tolerance, pair.profile)) {
-        continue;
-      }
-      changed[row].push_back(column);
-      ++changes_by_column_[column];
-    }
+  std::vector<std::vector<std::uint32_t>> by_column;
+  std::vector<std::size_t> counts(newer.positions.size());
+  for (const ColumnPair& pair : alignment_.pairs) {
+    const auto& rows = by_column.emplace_back(ChangedRows({older.batch, newer.batch}, pair));
+    changes_by_column_[by_column.size() - 1] += rows.size();
+    for (const std::uint32_t row : rows) ++counts[row];
   }
 
   std::vector<std::int64_t> kept;
   std::vector<std::uint64_t> listed;  // For each row, how many columns changed and then which.
-  for (std::size_t row = 0; row < changed.size(); ++row) {
-    if (changed[row].empty()) continue;
+  std::vector<std::size_t> next(counts.size());
+  for (std::size_t row = 0; row < counts.size(); ++row) {
+    if (counts[row] == 0) continue;
     kept.push_back(static_cast<std::int64_t>(row));
-    listed.push_back(changed[row].size());
-    listed.insert(listed.end(), changed[row].begin(), changed[row].end());
+    listed.push_back(counts[row]);
+    next[row] = listed.size();
+    listed.resize(listed.size() + counts[row]);
   }
-  within_tolerance_ += changed.size() - kept.size();
+  for (std::size_t column = 0; column < by_column.size(); ++column) {
+    for (const std::uint32_t row : by_column[column]) listed[next[row]++] = column;
+  }
+  within_tolerance_ += counts.size() - kept.size();
   if (kept.empty()) return;
   older.extra.clear();
-  older =
-      TakeRows(older, kept);  // Also when all are kept, to let go of the run that it is part of.
-  if (kept.size() < changed.size()) newer = TakeRows(newer, kept);
+  if (kept.size() < counts.size()) {
+    older = TakeRows(older, kept);
+    newer = TakeRows(newer, kept);
+  }
   newer.extra = std::move(listed);
   blocks_.at(static_cast<int>(Change::kChanged))
       .push_back({spool_.Add(std::move(older)), spool_.Add(std::move(newer))});
 }
 
+RowBlock RowCollector::Load(Change change, const Sides<std::size_t>& indices) const {
+  RowBlock block{.change = change};
+  for (const int side : kBothSides) {
+    if (change == UnpairedChange(1 - side)) continue;
+    Piece piece = spool_.Get(indices[side]);
+    block.rows[side] = piece.batch;
+    block.positions[side] = std::move(piece.positions);
+    for (std::span rest(piece.extra); !rest.empty(); rest = rest.subspan(1 + rest[0]))
+      block.changed_cells.AddRow(rest.subspan(1, rest[0]));
+  }
+  return block;
+}
+
 void RowCollector::ForEach(Change change, const std::function<bool(const RowBlock&)>& visit) const {
   for (const auto& indices : blocks_.at(static_cast<int>(change))) {
-    RowBlock block{.change = change};
-    for (const int side : kBothSides) {
-      if (change == UnpairedChange(1 - side)) continue;
-      Piece piece = spool_.Get(indices[side]);
-      block.rows[side] = piece.batch;
-      block.positions[side] = std::move(piece.positions);
-      for (auto at = piece.extra.begin(); at != piece.extra.end();) {
-        const auto count = static_cast<std::ptrdiff_t>(*at++);
-        block.changed_cells.emplace_back(at, at + count);
-        at += count;
-      }
-    }
-    if (!visit(block)) return;
+    if (!visit(Load(change, indices))) return;
   }
 }
 
@@ -207,6 +192,24 @@ void RowCollector::ForEach(const std::function<void(const RowBlock&)>& visit) co
       return true;
     });
   }
+}
+
+void RowCollector::Process(const std::function<Step(RowBlock)>& process) const {
+  std::vector<std::pair<Change, Sides<std::size_t>>> all;
+  for (const Change change : {Change::kChanged, Change::kRemoved, Change::kAdded}) {
+    for (const auto& indices : blocks_.at(static_cast<int>(change)))
+      all.emplace_back(change, indices);
+  }
+  // A thread holds a block and what it reads from it, and is not worth starting for a few.
+  const std::uint64_t most =
+      std::min<std::uint64_t>(memory_bytes_ / (32 * kBlockBytes), all.size() / 2);
+  auto next = all.begin();
+  RunPipeline(static_cast<int>(std::clamp<std::uint64_t>(most, 1, threads_)), [&]() -> Task {
+    if (next == all.end()) return {};
+    return [&, place = *next++](const Yield& yield) {
+      yield(process(Load(place.first, place.second)));
+    };
+  });
 }
 
 }  // namespace pipewhy

@@ -6,8 +6,8 @@
 
 #include "diff/alignment.h"
 #include "diff/join.h"
+#include "diff/options.h"
 #include "diff/reorder.h"
-#include "fingerprint/backend.h"
 
 namespace pipewhy {
 
@@ -15,7 +15,7 @@ namespace pipewhy {
 /// cells.
 class RowCollector final : public DifferingRows {
  public:
-  RowCollector(Alignment alignment, std::uint64_t memory_bytes);
+  RowCollector(Alignment alignment, const DiffOptions& options);
 
   /// Takes every changed row if both sides have a table, and of each side that has one, the first
   /// `most_unpaired` removed or added rows and the rows that are samples of duplicate keys.
@@ -32,6 +32,8 @@ class RowCollector final : public DifferingRows {
   void ForEach(const std::function<void(const RowBlock&)>& visit) const override;
   /// The blocks of one kind, until `visit` returns false.
   void ForEach(Change change, const std::function<bool(const RowBlock&)>& visit) const;
+  /// ForEach on several threads. The steps that `process` returns run in order.
+  void Process(const std::function<Step(RowBlock)>& process) const;
 
   const Alignment& alignment() const { return alignment_; }
   std::uint64_t within_tolerance() const { return within_tolerance_; }
@@ -43,11 +45,12 @@ class RowCollector final : public DifferingRows {
   class SideReader;
 
   void AddChanged(Piece older, Piece newer);
-  static std::vector<CellHash> CellHashes(const Batch& batch, const ColumnPair& pair, int side);
+  RowBlock Load(Change change, const Sides<std::size_t>& indices) const;
 
   Alignment alignment_;
   std::vector<AlignedColumn> columns_;
   std::uint64_t memory_bytes_;
+  int threads_;
   Sides<SchemaPtr> schemas_;
   Spool spool_;
   std::array<std::vector<Sides<std::size_t>>, 3> blocks_;  // By Change: indices in the spool.

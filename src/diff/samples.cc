@@ -6,6 +6,7 @@
 #include <set>
 
 #include "diff/row_collector.h"
+#include "fingerprint/backend.h"
 #include "model/cell.h"
 
 namespace pipewhy {
@@ -111,9 +112,8 @@ void TakeSamples(const RowCollector& rows, Change change, Positions chosen, std:
 
 }  // namespace
 
-void SpreadSamples(const DifferingRows& differing, const std::vector<Example>& examples,
+void SpreadSamples(const RowCollector& rows, const std::vector<Example>& examples,
                    const DiffOptions& options, DiffResult& result) {
-  const auto& rows = dynamic_cast<const RowCollector&>(differing);
   const std::uint64_t most = options.SamplesFor(rows.columns().size());
   result.samples.clear();
   for (const auto& [change, count] : {std::pair(Change::kChanged, result.rows.changed),

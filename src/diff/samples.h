@@ -22,9 +22,8 @@ struct Example {
 };
 
 /// Replaces the samples with as many from all over the table. As far as there is room, they include
-/// the examples, and rows in which each column changed. `differing` is what Compare kept of two
-/// tables.
-void SpreadSamples(const DifferingRows& differing, const std::vector<Example>& examples,
+/// the examples, and rows in which each column changed.
+void SpreadSamples(const RowCollector& rows, const std::vector<Example>& examples,
                    const DiffOptions& options, DiffResult& result);
 
 }  // namespace pipewhy

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/text.h"
+#include "diff/row_collector.h"
 #include "explain/histogram.h"
 #include "explain/scan.h"
 
@@ -62,6 +63,14 @@ void SampleDiffering(const Scene& scene, std::vector<Column>& columns) {
   });
 }
 
+std::vector<Histogram::Counts> CountsOf(const std::vector<Histogram>& histograms,
+                                        const Rows& rows) {
+  std::vector<Histogram::Counts> counts;
+  counts.reserve(histograms.size());
+  for (const Histogram& histogram : histograms) counts.push_back(histogram.Count(rows));
+  return counts;
+}
+
 /// Rows that do not differ count alike on both sides, so the new side is read only for those that a
 /// tolerance let pass.
 void CountCells(const Scene& scene, const Sides<Operand>& operands,
@@ -71,10 +80,7 @@ void CountCells(const Scene& scene, const Sides<Operand>& operands,
   const bool tolerated = scene.result.within_tolerance > 0U;
   for (int side = 0; side <= (tolerated ? 1 : 0); ++side) {
     Scan(scene, operands, side, ids, [&](const Rows& rows) {
-      std::vector<Histogram::Counts> counts;
-      counts.reserve(histograms.size());
-      for (const Histogram& histogram : histograms) counts.push_back(histogram.Count(rows));
-      return [&, counts = std::move(counts)] {
+      return [&, counts = CountsOf(histograms, rows)] {
         for (std::size_t i = 0; i < counts.size(); ++i) {
           histograms[i].Add(counts[i], side, 1);
           if (!tolerated) histograms[i].Add(counts[i], 1, 1);
@@ -83,13 +89,14 @@ void CountCells(const Scene& scene, const Sides<Operand>& operands,
     });
   }
   if (tolerated) return;
-  scene.rows.ForEach([&](const RowBlock& block) {
-    for (const int side : kBothSides) {
-      if (!block.rows[side]) continue;
-      const Rows rows = RowsOf(scene.fields, block, side);
-      for (Histogram& histogram : histograms)
-        histogram.Add(histogram.Count(rows), 1, side == 0 ? -1 : 1);
-    }
+  ScanDiffering(scene, [&](const Differing& block) {
+    return [&, gone = CountsOf(histograms, block.sides.older),
+            come = CountsOf(histograms, block.sides.newer)] {
+      for (std::size_t i = 0; i < histograms.size(); ++i) {
+        histograms[i].Add(gone[i], 1, -1);
+        histograms[i].Add(come[i], 1, 1);
+      }
+    };
   });
 }
 

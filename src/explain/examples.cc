@@ -3,6 +3,7 @@
 #include <set>
 
 #include "diff/reorder.h"
+#include "explain/scan.h"
 #include "explain/sets.h"
 
 namespace pipewhy::explain {
@@ -10,27 +11,61 @@ namespace {
 
 constexpr std::uint64_t kExamples = 1024;
 
+/// The first row with the lowest or the highest value of a field.
+struct End {
+  FieldId field = 0;
+  int sign = 1;           // Negative for the low end.
+  long double reach = 0;  // Its rank, times the sign.
+  std::int64_t row = 0;
+};
+
+std::vector<End> EndsOf(const Rows& rows, const std::vector<FieldId>& fields,
+                        const std::vector<std::int64_t>& members) {
+  std::vector<End> ends;
+  for (const FieldId field : fields) {
+    const std::vector<Scalar>& scalars = rows.Scalars(field);
+    const auto first =
+        std::ranges::find_if(members, [&](auto row) { return scalars[row].has_rank(); });
+    if (first == members.end()) continue;
+    End low{field, -1, -scalars[*first].Rank(), *first};
+    End high{field, 1, -low.reach, *first};
+    for (const std::int64_t row : members) {
+      if (!scalars[row].has_rank()) continue;
+      const long double rank = scalars[row].Rank();
+      if (-rank > low.reach) low = {field, -1, -rank, row};
+      if (rank > high.reach) high = {field, 1, rank, row};
+    }
+    ends.insert(ends.end(), {low, high});
+  }
+  return ends;
+}
+
 class ExampleCollector {
  public:
   ExampleCollector(const Subject& subject, std::uint64_t memory_bytes)
       : subject_(&subject), memory_bytes_(memory_bytes) {}
 
-  void Add(const Rows& rows, const std::vector<FieldId>& fields) {
-    const auto members = Members(RowsWhere(
+  /// Any thread may call it, and what it returns must be called in row order.
+  std::function<void()> Add(const Rows& rows, const std::vector<FieldId>& fields) {
+    auto members = Members(RowsWhere(
         rows.size(), [&](std::size_t row) { return subject_->rows.Contains(rows.position(row)); }));
-    if (members.empty()) return;
-    std::set<std::int64_t> taken;
-    for (const std::int64_t row : members) {
-      if (sample_.bytes() < memory_bytes_ &&
-          IsSampled(rows.position(row), kExamples, subject_->count))
-        taken.insert(row);
-    }
-    if (subject_->count > kExamples) {
-      for (const FieldId field : fields) AddNewValues(rows, field, members, taken);
-      AddExtremes(rows, fields, members);
-    }
-    if (!taken.empty())
-      sample_.Add(TakeRows(rows.piece(), std::vector(taken.begin(), taken.end())));
+    if (members.empty()) return [] {};
+    const bool too_many = subject_->count > kExamples;
+    auto ends = too_many ? EndsOf(rows, fields, members) : std::vector<End>();
+    return [&, too_many, members = std::move(members), ends = std::move(ends)] {
+      std::set<std::int64_t> taken;
+      for (const std::int64_t row : members) {
+        if (sample_.bytes() < memory_bytes_ &&
+            IsSampled(rows.position(row), kExamples, subject_->count))
+          taken.insert(row);
+      }
+      if (too_many) {
+        for (const FieldId field : fields) AddNewValues(rows, field, members, taken);
+      }
+      AddExtremes(rows, ends);
+      if (!taken.empty())
+        sample_.Add(TakeRows(rows.piece(), std::vector(taken.begin(), taken.end())));
+    };
   }
 
   Piece Take() {
@@ -43,7 +78,7 @@ class ExampleCollector {
 
  private:
   struct Extreme {
-    long double reach = 0;  // Its rank, negated for the low end.
+    long double reach = 0;
     std::shared_ptr<Piece> piece;
   };
 
@@ -59,25 +94,14 @@ class ExampleCollector {
     }
   }
 
-  void AddExtremes(const Rows& rows, const std::vector<FieldId>& fields,
-                   const std::vector<std::int64_t>& members) {
+  void AddExtremes(const Rows& rows, const std::vector<End>& ends) {
     const auto piece = std::make_shared<Piece>();
     std::set<std::int64_t> taken;
-    for (const FieldId field : fields) {
-      const std::vector<Scalar>& scalars = rows.Scalars(field);
-      for (const int sign : {-1, 1}) {
-        std::optional<std::pair<long double, std::int64_t>> best;
-        for (const std::int64_t row : members) {
-          if (!scalars[row].has_rank()) continue;
-          const long double reach = sign * scalars[row].Rank();
-          if (!best || reach > best->first) best = {reach, row};
-        }
-        if (!best) continue;
-        Extreme& extreme = extremes_[{field, sign}];
-        if (extreme.piece && extreme.reach >= best->first) continue;
-        extreme = {best->first, piece};
-        taken.insert(best->second);
-      }
+    for (const End& end : ends) {
+      Extreme& extreme = extremes_[{end.field, end.sign}];
+      if (extreme.piece && extreme.reach >= end.reach) continue;
+      extreme = {end.reach, piece};
+      taken.insert(end.row);
     }
     if (!taken.empty()) *piece = TakeRows(rows.piece(), std::vector(taken.begin(), taken.end()));
   }
@@ -97,11 +121,15 @@ std::vector<Piece> CollectExamples(const Scene& scene, const std::vector<Subject
   collectors.reserve(subjects.size());
   for (const Subject* subject : subjects)
     collectors.emplace_back(*subject, scene.memory_bytes / 8 / subjects.size() + 1);
-  scene.rows.ForEach([&](const RowBlock& block) {
-    const Rows rows = RowsOf(scene.fields, block, block.change == Change::kAdded ? 1 : 0);
+  ScanDiffering(scene, [&](const Differing& block) {
+    std::vector<std::function<void()>> steps;
     for (std::size_t i = 0; i < subjects.size(); ++i) {
-      if (subjects[i]->change == block.change) collectors[i].Add(rows, fields);
+      if (subjects[i]->change == block.change)
+        steps.push_back(collectors[i].Add(block.sides[subjects[i]->side()], fields));
     }
+    return [steps = std::move(steps)] {
+      for (const auto& step : steps) step();
+    };
   });
   std::vector<Piece> examples;
   examples.reserve(collectors.size());

@@ -1,6 +1,7 @@
 #include "explain/explain.h"
 
 #include "diff/masking.h"
+#include "diff/row_collector.h"
 #include "diff/samples.h"
 #include "explain/census.h"
 #include "explain/distributions.h"
@@ -37,11 +38,12 @@ void CountAll(const Scene& scene, const Sides<Operand>& operands, std::vector<Su
   });
   if (scene.result.within_tolerance.value_or(0) > 0 && !summed.empty())
     Scan(scene, operands, 1, summed, [&](const Rows& rows) { return totals.AddAll(rows, 1); });
-  scene.rows.ForEach([&](const RowBlock& block) {
-    totals.AddDiffering(block);
-    if (!block.rows.newer) return;
-    const Rows rows = RowsOf(scene.fields, block, 1);
-    for (Census& census : censuses) census.Add(rows, 1);
+  ScanDiffering(scene, [&](const Differing& block) {
+    return [&, add = totals.AddDiffering(block)] {
+      add();
+      if (!block.rows.newer) return;
+      for (Census& census : censuses) census.Add(block.sides.newer, 1);
+    };
   });
 }
 
@@ -78,14 +80,14 @@ void AddFindings(const Scene& scene, const Sides<Operand>& operands, Subjects& s
 
 void Explain(const Sides<Operand>& operands, const DiffOptions& options, Comparison& comparison) {
   DiffResult& result = comparison.result;
-  const Background& background = BackgroundOf(*comparison.rows);
-  Fields fields(comparison.rows->columns(), background.profiles, options.show_values);
-  const Scene scene{result, *comparison.rows,     background,
-                    fields, options.memory_limit, options.show_values};
+  const auto& rows = dynamic_cast<const RowCollector&>(*comparison.rows);
+  Fields fields(rows.columns(), rows.background().profiles, options.show_values);
+  const Scene scene{
+      result, rows, rows.background(), fields, options.memory_limit, options.show_values};
   Subjects subjects = options.findings ? FindSubjects(scene) : Subjects();
   AddFindings(scene, operands, subjects, result);
   if (!options.illustrated) return;
-  SpreadSamples(*comparison.rows, ExamplesOf(subjects.list), options, result);
+  SpreadSamples(rows, ExamplesOf(subjects.list), options, result);
   if (options.show_values) result.distributions = MeasureDistributions(scene, operands);
 }
 

@@ -4,6 +4,9 @@
 #include <arrow/type.h>
 
 #include <algorithm>
+#include <array>
+
+#include "base/unicode.h"
 
 namespace pipewhy::explain {
 
@@ -20,7 +23,7 @@ Cell::Cell(const Value& value, Profile profile)
 }
 
 std::size_t Characters(const std::string& text) {
-  return std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
+  return text.size() - std::ranges::count_if(text, ContinuesCharacter);
 }
 
 Rows::Rows(const Fields& fields, int side, Piece piece)
@@ -51,13 +54,20 @@ Value Rows::ValueAt(FieldId field, std::size_t row) const {
   return *Follow(value, about.path).front();
 }
 
-const std::vector<Cell>& Rows::Cells(FieldId field, std::size_t row) const {
-  std::vector<Cell>& cells = cells_.try_emplace(field, size()).first->second[row];
-  if (!cells.empty()) return cells;
+std::span<const Cell> Rows::Cells(FieldId field, std::size_t row) const {
+  constexpr std::size_t kChunk = 64;
+  auto& [by_row, chunks] = cells_[field];
+  by_row.resize(size());
+  if (!by_row[row].empty()) return by_row[row];
+  const auto keep = [&](std::span<const Value* const> values) {
+    if (chunks.empty() || chunks.back().capacity() - chunks.back().size() < values.size())
+      chunks.emplace_back().reserve(std::max(kChunk, values.size()));
+    for (const Value* value : values) chunks.back().emplace_back(*value, (*fields_)[field].profile);
+    return by_row[row] = std::span(chunks.back()).last(values.size());
+  };
   const Field& about = (*fields_)[field];
   const Value value = ValueAt(about.column, row);
-  for (const Value* inner : Follow(value, about.path)) cells.emplace_back(*inner, about.profile);
-  return cells;
+  return about.path.empty() ? keep(std::array{&value}) : keep(Follow(value, about.path));
 }
 
 const std::vector<CellHash>& Rows::Hashes(FieldId field, Profile profile) const {

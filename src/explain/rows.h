@@ -40,6 +40,7 @@ class Rows {
  public:
   /// `piece` may have no batch.
   Rows(const Fields& fields, int side, Piece piece);
+  Rows(Rows&&) = default;  // A copy would point into the cells of the original.
 
   std::size_t size() const { return piece_.positions.size(); }
   std::uint64_t position(std::size_t row) const { return piece_.positions[row]; }
@@ -51,7 +52,7 @@ class Rows {
   const Fields& fields() const { return *fields_; }
 
   /// One cell, unless the field is repeated.
-  const std::vector<Cell>& Cells(FieldId field, std::size_t row) const;
+  std::span<const Cell> Cells(FieldId field, std::size_t row) const;
   /// This and the rest are for a field that is not repeated.
   Value ValueAt(FieldId field, std::size_t row) const;
   /// Under the logical profile, null and absent are zero.
@@ -61,6 +62,12 @@ class Rows {
   bool MayNest(FieldId column) const;
 
  private:
+  /// The cells of one field that have been read.
+  struct Read {
+    std::vector<std::span<const Cell>> by_row;
+    std::vector<std::vector<Cell>> chunks;  // None grows beyond its first capacity.
+  };
+
   const CellReader& Reader(FieldId column) const;
   /// Negative if the field is not a column of the batch.
   int IndexOf(FieldId field) const;
@@ -69,12 +76,12 @@ class Rows {
   int side_;
   Piece piece_;
   mutable std::map<FieldId, CellReader> readers_;
-  mutable std::map<FieldId, std::vector<std::vector<Cell>>> cells_;
+  mutable std::map<FieldId, Read> cells_;
   mutable std::map<std::pair<FieldId, Profile>, std::vector<CellHash>> hashes_;
   mutable std::map<FieldId, std::vector<Scalar>> scalars_;
 };
 
-/// One side of a block, which must have it.
+/// One side of a block. It has no rows if the block lacks that side.
 Rows RowsOf(const Fields& fields, const RowBlock& block, int side);
 
 /// A cell in its row.

@@ -93,8 +93,8 @@ Rules ChooseRules(Evidence evidence) {
 
 bool Explains(const Rule& rule, FieldId field, const Rows& older, const Rows& newer,
               std::size_t row) {
-  const std::vector<Cell>& before = older.Cells(field, row);
-  const std::vector<Cell>& after = newer.Cells(field, row);
+  const std::span<const Cell> before = older.Cells(field, row);
+  const std::span<const Cell> after = newer.Cells(field, row);
   if (before.size() != after.size()) return false;
   bool edited = false;
   for (std::size_t i = 0; i < before.size(); ++i) {

@@ -2,6 +2,8 @@
 
 #include <arrow/record_batch.h>
 
+#include "diff/row_collector.h"
+
 namespace pipewhy::explain {
 
 void Scan(const Scene& scene, const Sides<Operand>& operands, int side,
@@ -23,6 +25,20 @@ void Scan(const Scene& scene, const Sides<Operand>& operands, int side,
                   rest();
                 },
                 BytesIn(*batch) + rows->size() * names.size() * sizeof(Scalar)};
+  });
+}
+
+Differing::Differing(RowBlock block, const Fields& fields)
+    : RowBlock(std::move(block)), sides{RowsOf(fields, *this, 0), RowsOf(fields, *this, 1)} {}
+
+void ScanDiffering(const Scene& scene,
+                   const std::function<std::function<void()>(const Differing&)>& visit) {
+  scene.rows.Process([&](RowBlock loaded) {
+    const auto block = std::make_shared<Differing>(std::move(loaded), scene.fields);
+    std::size_t bytes = 0;  // With about as much again for what is read from the rows.
+    for (const int side : kBothSides)
+      bytes += block->rows[side] ? 2 * BytesIn(*block->rows[side]) : 0;
+    return Step{[block, rest = visit(*block)] { rest(); }, bytes};
   });
 }
 

@@ -16,4 +16,15 @@ using Visit = std::function<std::function<void()>(const Rows&)>;
 void Scan(const Scene& scene, const Sides<Operand>& operands, int side,
           const std::set<FieldId>& columns, const Visit& visit);
 
+/// A block of differing rows, and each side of it by field. A side that it lacks has no rows.
+struct Differing : RowBlock {
+  Differing(RowBlock block, const Fields& fields);
+
+  Sides<Rows> sides;
+};
+
+/// Shows `visit` every block on any thread, and runs what it returns in the order of the blocks.
+void ScanDiffering(const Scene& scene,
+                   const std::function<std::function<void()>(const Differing&)>& visit);
+
 }  // namespace pipewhy::explain

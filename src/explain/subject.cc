@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "diff/row_collector.h"
+
 namespace pipewhy::explain {
 
 bool Scene::IsMasked(FieldId field) const {

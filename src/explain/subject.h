@@ -10,6 +10,10 @@
 #include "explain/predicate.h"
 #include "explain/rule.h"
 
+namespace pipewhy {
+class RowCollector;
+}  // namespace pipewhy
+
 namespace pipewhy::explain {
 
 /// A condition that may select a subject's rows, and how it fared over all rows.
@@ -54,7 +58,7 @@ struct Subject {
 /// What every step of an explanation works from.
 struct Scene {
   const DiffResult& result;
-  const DifferingRows& rows;
+  const RowCollector& rows;
   const Background& background;
   Fields& fields;
   std::uint64_t memory_bytes = 0;

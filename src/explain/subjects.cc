@@ -1,6 +1,7 @@
 #include "explain/subjects.h"
 
 #include "diff/reorder.h"
+#include "explain/scan.h"
 #include "explain/sets.h"
 
 namespace pipewhy::explain {
@@ -11,7 +12,7 @@ constexpr std::uint64_t kSampledEdits = 1024;  // For each column.
 /// Calls `visit` with each field that changed in each row.
 template <typename Visit>
 void ForEachEdit(Fields& fields, const Rows& older, const Rows& newer,
-                 const std::vector<std::vector<std::uint32_t>>& changed_cells, Visit visit) {
+                 const ChangedCells& changed_cells, Visit visit) {
   std::vector<bool> nests(fields.column_count());
   for (FieldId id = 0; id < nests.size(); ++id) nests[id] = older.MayNest(id) && newer.MayNest(id);
   for (std::size_t row = 0; row < older.size(); ++row) {
@@ -26,6 +27,30 @@ void ForEachEdit(Fields& fields, const Rows& older, const Rows& newer,
       }
     }
   }
+}
+
+using ByField = std::multimap<FieldId, Subject*>;
+
+/// The old positions of the rows of one block in which each field changed, and of those that each
+/// rule explains.
+struct Outcome {
+  std::map<FieldId, std::vector<std::uint64_t>> edited;
+  std::map<Subject*, std::vector<std::uint64_t>> explained;
+};
+
+Outcome Examine(const RowBlock& block, Fields& fields, const ByField& subjects) {
+  Outcome outcome;
+  const Rows older = RowsOf(fields, block, 0);
+  const Rows newer = RowsOf(fields, block, 1);
+  ForEachEdit(fields, older, newer, block.changed_cells, [&](FieldId field, std::size_t row) {
+    outcome.edited[field].push_back(older.position(row));
+    for (auto [at, end] = subjects.equal_range(field); at != end; ++at) {
+      const auto& rule = at->second->rule;
+      if (rule && Explains(*rule, field, older, newer, row))
+        outcome.explained[at->second].push_back(older.position(row));
+    }
+  });
+  return outcome;
 }
 
 class SubjectFinder {
@@ -59,27 +84,29 @@ class SubjectFinder {
     counts.reserve(scene_.fields.column_count());
     for (FieldId id = 0; id < scene_.fields.column_count(); ++id)
       counts.push_back(by_name[scene_.fields[id].name]);
-    scene_.rows.ForEach([&](const RowBlock& block) {
-      const int side = block.change == Change::kAdded ? 1 : 0;
-      RowSet& set = block.change == Change::kChanged ? changed_ : unpaired_[side];
-      for (const std::uint64_t position : block.positions[side]) set.Insert(position);
-      if (block.change != Change::kChanged || sample_.older.bytes() > scene_.memory_bytes / 16)
-        return;
-      std::vector<std::int64_t> taken;
-      for (std::size_t row = 0; row < block.size(); ++row) {
-        std::vector<std::uint32_t> columns;
-        for (const std::uint32_t column : block.changed_cells[row]) {
-          if (IsSampled(block.positions.older[row], kSampledEdits, counts[column]))
-            columns.push_back(column);
-        }
-        if (columns.empty()) continue;
-        taken.push_back(static_cast<std::int64_t>(row));
-        sampled_cells_.push_back(std::move(columns));
+    ScanDiffering(scene_, [&](const Differing& block) { return [&] { Sample(block, counts); }; });
+  }
+
+  void Sample(const RowBlock& block, const std::vector<std::uint64_t>& counts) {
+    const int side = block.change == Change::kAdded ? 1 : 0;
+    RowSet& set = block.change == Change::kChanged ? changed_ : unpaired_[side];
+    for (const std::uint64_t position : block.positions[side]) set.Insert(position);
+    if (block.change != Change::kChanged || sample_.older.bytes() > scene_.memory_bytes / 16)
+      return;
+    std::vector<std::int64_t> taken;
+    for (std::size_t row = 0; row < block.size(); ++row) {
+      std::vector<std::uint32_t> columns;
+      for (const std::uint32_t column : block.changed_cells[row]) {
+        if (IsSampled(block.positions.older[row], kSampledEdits, counts[column]))
+          columns.push_back(column);
       }
-      if (taken.empty()) return;
-      for (const int half : kBothSides)
-        sample_[half].Add(TakeRows({block.rows[half], block.positions[half]}, taken));
-    });
+      if (columns.empty()) continue;
+      taken.push_back(static_cast<std::int64_t>(row));
+      sampled_cells_.AddRow(columns);
+    }
+    if (taken.empty()) return;
+    for (const int half : kBothSides)
+      sample_[half].Add(TakeRows({block.rows[half], block.positions[half]}, taken));
   }
 
   void Propose() {
@@ -123,8 +150,8 @@ class SubjectFinder {
                Explains(*other.rule, *other.field, older, newer, row);
       };
       if (edits.size() > 4 * kSampledEdits || std::ranges::any_of(found_.list, swapped)) continue;
-      const std::vector<Cell>& before = older.Cells(field, row);
-      const std::vector<Cell>& after = newer.Cells(field, row);
+      const std::span<const Cell> before = older.Cells(field, row);
+      const std::span<const Cell> after = newer.Cells(field, row);
       for (std::size_t i = 0; i < before.size() && before.size() == after.size(); ++i) {
         const bool masked =
             before[i].kind == Value::Kind::kMasked || after[i].kind == Value::Kind::kMasked;
@@ -135,27 +162,31 @@ class SubjectFinder {
     return edits;
   }
 
+  void Record(const Outcome& outcome) {
+    for (const auto& [field, positions] : outcome.edited) {
+      const auto edited = found_.edited.find(field);
+      if (edited == found_.edited.end()) found_.untracked_fields.insert(field);
+      RowSet& set = edited == found_.edited.end() ? found_.untracked : edited->second;
+      for (const std::uint64_t position : positions) set.Insert(position);
+    }
+    for (const auto& [subject, positions] : outcome.explained) {
+      for (const std::uint64_t position : positions) subject->rows.Insert(position);
+      subject->count += positions.size();
+    }
+  }
+
   void Apply() {
-    std::multimap<FieldId, Subject*> by_field;
+    ByField by_field;
     for (Subject& subject : found_.list) by_field.emplace(subject.field.value_or(0), &subject);
-    scene_.rows.ForEach([&](const RowBlock& block) {
-      if (block.change != Change::kChanged) return;
-      const Rows older = RowsOf(scene_.fields, block, 0);
-      const Rows newer = RowsOf(scene_.fields, block, 1);
-      ForEachEdit(scene_.fields, older, newer, block.changed_cells,
-                  [&](FieldId field, std::size_t row) {
-                    const auto edited = found_.edited.find(field);
-                    if (edited == found_.edited.end()) found_.untracked_fields.insert(field);
-                    (edited == found_.edited.end() ? found_.untracked : edited->second)
-                        .Insert(older.position(row));
-                    for (auto [at, end] = by_field.equal_range(field); at != end; ++at) {
-                      Subject& subject = *at->second;
-                      if (!subject.rule || !Explains(*subject.rule, field, older, newer, row))
-                        continue;
-                      subject.rows.Insert(older.position(row));
-                      ++subject.count;
-                    }
-                  });
+    const Fields known = scene_.fields;
+    ScanDiffering(scene_, [&](const Differing& block) -> std::function<void()> {
+      if (block.change != Change::kChanged) return [] {};
+      Fields own = known;
+      Outcome outcome = Examine(block, own, by_field);
+      // Nested fields are numbered as they are met, so a block with new ones must wait its turn.
+      if (own.size() > known.size())
+        return [&] { Record(Examine(block, scene_.fields, by_field)); };
+      return [this, outcome = std::move(outcome)] { Record(outcome); };
     });
     std::erase_if(found_.list, [](const Subject& subject) { return subject.count < kFewestRows; });
   }
@@ -220,7 +251,7 @@ class SubjectFinder {
   RowSet changed_;
   Sides<RowSet> unpaired_;
   Sides<PieceBuffer> sample_;
-  std::vector<std::vector<std::uint32_t>> sampled_cells_;
+  ChangedCells sampled_cells_;
   Subjects found_;
 };
 

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "diff/find_key.h"
+#include "diff/row_collector.h"
 
 namespace pipewhy::explain {
 namespace {
@@ -108,11 +109,12 @@ Totals::Totals(const Scene& scene) : scene_(scene) {
   // The new side has a say too, for a column that was all null, or a table that was empty.
   std::vector<Rows> samples;
   samples.emplace_back(scene.fields, 0, scene.background.sample);
-  std::set<Change> seen;
-  scene.rows.ForEach([&](const RowBlock& block) {
-    if (block.rows.newer && seen.insert(block.change).second)
-      samples.push_back(RowsOf(scene.fields, block, 1));
-  });
+  for (const Change change : {Change::kChanged, Change::kAdded}) {
+    scene.rows.ForEach(change, [&](const RowBlock& first) {
+      samples.push_back(RowsOf(scene.fields, first, 1));
+      return false;
+    });
+  }
   for (FieldId field = 0; field < scene.fields.column_count(); ++field) {
     const std::string& name = scene.fields[field].name;
     if (Contains(result.key, name) || (!unpaired && changes[name] == 0)) continue;
@@ -131,11 +133,15 @@ void Totals::ListColumns(std::set<FieldId>& columns) const {
   for (const Column& column : columns_) columns.insert(column.field);
 }
 
-std::function<void()> Totals::AddAll(const Rows& rows, int side) {
+std::vector<Totals::Tally> Totals::Tallies(const Rows& rows) const {
   std::vector<Tally> tallies;
   tallies.reserve(columns_.size());
   for (const Column& column : columns_) tallies.emplace_back(rows, column.field);
-  return [this, &rows, side, tallies = std::move(tallies)] {
+  return tallies;
+}
+
+std::function<void()> Totals::AddAll(const Rows& rows, int side) {
+  return [this, &rows, side, tallies = Tallies(rows)] {
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       Column& column = columns_[i];
       column.all[side] += tallies[i].part;
@@ -144,22 +150,24 @@ std::function<void()> Totals::AddAll(const Rows& rows, int side) {
   };
 }
 
-void Totals::AddDiffering(const RowBlock& block) {
-  for (const int side : kBothSides) {
-    if (!block.rows[side]) continue;
-    const Rows rows = RowsOf(scene_.fields, block, side);
-    for (Column& column : columns_) {
-      const Tally tally(rows, column.field);
-      (block.change == Change::kChanged ? column.changed : column.unpaired)[side] += tally.part;
-      if (block.change != Change::kAdded || column.old_range.empty) continue;
-      column.added_range.Add(rows, column.field, tally);
-      const Sides<long double>& range = column.old_range.ranks;
-      column.outside +=
-          std::ranges::count_if(rows.Scalars(column.field), [&](const Scalar& scalar) {
-            return scalar.kind == Kind::kNumber &&
-                   (scalar.Rank() < range[0] || scalar.Rank() > range[1]);
-          });
-    }
+std::function<void()> Totals::AddDiffering(const Differing& block) {
+  return [this, &block,
+          tallies =
+              Sides<std::vector<Tally>>{Tallies(block.sides.older), Tallies(block.sides.newer)}] {
+    for (const int side : kBothSides) Add(block.sides[side], block.change, side, tallies[side]);
+  };
+}
+
+void Totals::Add(const Rows& rows, Change change, int side, const std::vector<Tally>& tallies) {
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    Column& column = columns_[i];
+    (change == Change::kChanged ? column.changed : column.unpaired)[side] += tallies[i].part;
+    if (change != Change::kAdded || column.old_range.empty) continue;
+    column.added_range.Add(rows, column.field, tallies[i]);
+    const Sides<long double>& range = column.old_range.ranks;
+    column.outside += std::ranges::count_if(rows.Scalars(column.field), [&](const Scalar& scalar) {
+      return scalar.kind == Kind::kNumber && (scalar.Rank() < range[0] || scalar.Rank() > range[1]);
+    });
   }
 }
 

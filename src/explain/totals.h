@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "explain/exact_sum.h"
-#include "explain/subject.h"
+#include "explain/scan.h"
 
 namespace pipewhy::explain {
 
@@ -21,8 +21,8 @@ class Totals {
   /// It must see every old row. If rows differ within a tolerance, every new one too. Any thread
   /// may call it, and what it returns must be called in row order, while `rows` is still there.
   std::function<void()> AddAll(const Rows& rows, int side);
-  /// After AddAll.
-  void AddDiffering(const RowBlock& block);
+  /// After AddAll, and used like it.
+  std::function<void()> AddDiffering(const Differing& block);
 
   /// The columns with changed cells first.
   std::vector<Total> Finish() const;
@@ -65,6 +65,9 @@ class Totals {
     Range added_range;
     std::uint64_t outside = 0;  // Added rows beyond the old range.
   };
+
+  std::vector<Tally> Tallies(const Rows& rows) const;
+  void Add(const Rows& rows, Change change, int side, const std::vector<Tally>& tallies);
 
   const Scene& scene_;
   std::vector<Column> columns_;

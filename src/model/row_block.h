@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -19,12 +20,31 @@ struct AlignedColumn {
   const std::string& name() const { return names.newer ? *names.newer : *names.older; }
 };
 
+/// For each of some rows, the columns that changed, in rising order.
+class ChangedCells {
+ public:
+  template <typename Columns = std::span<const std::uint32_t>>
+  void AddRow(const Columns& columns = {}) {
+    columns_.insert(columns_.end(), columns.begin(), columns.end());
+    starts_.push_back(columns_.size());
+  }
+
+  bool empty() const { return starts_.size() == 1; }
+  std::span<const std::uint32_t> operator[](std::size_t row) const {
+    return {columns_.data() + starts_[row], columns_.data() + starts_[row + 1]};
+  }
+
+ private:
+  std::vector<std::uint32_t> columns_;
+  std::vector<std::size_t> starts_{0};
+};
+
 /// Differing rows of one kind. A side that does not have them has a null batch.
 struct RowBlock {
   Change change = Change::kChanged;
   Sides<Batch> rows;
-  Sides<std::vector<std::uint64_t>> positions;            // From 0.
-  std::vector<std::vector<std::uint32_t>> changed_cells;  // For each changed row, which columns.
+  Sides<std::vector<std::uint64_t>> positions;  // From 0.
+  ChangedCells changed_cells;                   // Of changed rows.
 
   std::size_t size() const { return positions[change == Change::kRemoved ? 0 : 1].size(); }
 };
