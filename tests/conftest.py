@@ -109,9 +109,21 @@ class PipeWhy:
         return snapshot
 
 
+def flip(path, at=None):
+    """Damages one bit of a file, by default in its middle."""
+    content = bytearray(path.read_bytes())
+    content[len(content) // 2 if at is None else at] ^= 1
+    path.write_bytes(content)
+
+
 @pytest.fixture
 def pw(tmp_path):
     return PipeWhy(tmp_path)
+
+
+@pytest.fixture
+def in_its_own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
 
 
 @pytest.fixture

@@ -18,6 +18,8 @@ from distributed import Client, LocalCluster
 import pipewhy
 from pipewhy import _partitions
 
+pytestmark = pytest.mark.usefixtures("in_its_own_folder")
+
 ROWS = 30_000
 OLD = pd.DataFrame(
     {
@@ -47,11 +49,6 @@ def client():
         Client(cluster, set_as_default=False) as client,
     ):
         yield client
-
-
-@pytest.fixture(autouse=True)
-def in_its_own_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 @pytest.fixture

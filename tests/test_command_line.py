@@ -80,11 +80,6 @@ def test_errors_are_json_too_when_that_was_asked_for(pw):
     )
 
 
-def test_a_missing_backend_exits_3(pw):
-    assert pw.scan(pw.write("a.csv", TABLE), "--backend", "cuda").status == 3
-    assert pw.scan("a.csv").snapshot["backend"] == "cpu"
-
-
 def test_an_unset_variable_is_a_mistake_and_no_default(pw):
     pw.scan(pw.write("a.csv", TABLE))
     for words in (["scan", ""], ["scan", "a.csv", "--tag", ""], ["log", "-o", ""]):

@@ -39,8 +39,9 @@ def test_without_a_device_cuda_exits_3_and_captures_nothing(pw):
 
 
 def test_auto_never_chooses_a_device(pw, device):
-    snapshot = pw.scan(pw.write("a.csv", "a\n1\n"), "--backend", "auto", env=device).snapshot
-    assert snapshot["backend"] == "cpu" and not snapshot["qualification"]
+    for choice in (["--backend", "auto"], []):
+        snapshot = pw.scan(pw.write("a.csv", "a\n1\n"), *choice, env=device).snapshot
+        assert snapshot["backend"] == "cpu" and not snapshot["qualification"]
 
 
 @pytest.mark.parametrize("profile", ["strict", "logical"])

@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
+from conftest import flip
 from hub_cases import ADDRESS, REPOSITORY, preparation_error, shard
 from loopback_hub import LoopbackHub, Reply, as_json, refusal
 
@@ -188,12 +189,6 @@ def test_preparations_at_once_download_each_file_once(pw, hub):
         replies = list(pool.map(lambda _: pw.scan(ADDRESS), range(4)))
     assert [reply.snapshot["records"] for reply in replies] == [5] * 4
     assert len(hub.downloads()) == 5
-
-
-def flip(path):
-    content = bytearray(path.read_bytes())
-    content[len(content) // 2] ^= 1
-    path.write_bytes(content)
 
 
 @pytest.mark.parametrize(

@@ -18,13 +18,10 @@ from pipewhy import _core
 from pipewhy.errors import ConfigurationError
 from pipewhy.testing import assert_same
 
+pytestmark = pytest.mark.usefixtures("in_its_own_folder")
+
 OLD = {"id": [1, 2, 3, 4], "item": ["a", "b", "c", "d"], "amount": [1.5, 2.5, 3.5, None]}
 NEW = {"id": [5, 3, 2, 1], "item": ["e", "c", "B", "a"], "amount": [9.0, 3.5, 2.5, 1.5]}
-
-
-@pytest.fixture(autouse=True)
-def in_its_own_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def run_python(code):
@@ -285,6 +282,13 @@ def test_a_scan_goes_by_the_configuration(pw):
 def test_a_mistaken_scan_saves_nothing(options):
     with pytest.raises(ConfigurationError):
         pipewhy.scan(**options)
+    assert not Path(".pipewhy").exists()
+
+
+def test_a_file_and_a_frame_cannot_both_be_one_configured_source(pw):
+    pw.configure('path = "a.parquet"')
+    with pytest.raises(ConfigurationError, match="two sources of one scan are named 'data'"):
+        pipewhy.scan({"a.parquet": pw.parquet("a.parquet", OLD), "data": pa.table(NEW)})
     assert not Path(".pipewhy").exists()
 
 

@@ -13,10 +13,7 @@ import pytest
 
 import pipewhy
 
-
-@pytest.fixture(autouse=True)
-def in_its_own_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_its_own_folder")
 
 
 def stream_of(batches):

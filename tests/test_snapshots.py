@@ -6,6 +6,7 @@ import subprocess
 
 import pyarrow as pa
 import pytest
+from conftest import flip
 
 OLD = "id,item,price\n1,bolt,1.0\n2,nut,2\n3,rivet,3\n"
 NEW = "id,item,price\n1,bolt,1.5\n2,nut,2\n4,washer,4\n"
@@ -189,10 +190,7 @@ def test_scans_at_the_same_time_lose_nothing(pw):
 )
 def test_damage_gives_unknown(pw, pattern):
     snapshot = capture(pw, OLD, "--retain", "value", "-k", "id")
-    (path,) = (pw.folder / ".pipewhy").glob(pattern)
-    content = bytearray(path.read_bytes())
-    content[len(content) // 2] ^= 1
-    path.write_bytes(content)
+    flip(*(pw.folder / ".pipewhy").glob(pattern))
     reply = pw.diff(snapshot, pw.write("b.csv", NEW))
     assert (reply.status, reply.json["unknowns"][0]["reason"]) == (4, "STORE_DAMAGED")
 

@@ -10,6 +10,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from conftest import flip
 
 
 def capture(pw, name, version, *flags):
@@ -33,12 +34,6 @@ def manifest(pw, snapshot):
 def first_object(pw, snapshot):
     digest = json.loads(manifest(pw, snapshot).read_text())["retained"]["values"][0]["sha256"]
     return pw.folder / f".pipewhy/objects/{digest[:2]}/{digest}.arrow"
-
-
-def flip(path, at=None):
-    content = bytearray(path.read_bytes())
-    content[len(content) // 2 if at is None else at] ^= 1
-    path.write_bytes(content)
 
 
 def test_verify_notices_a_change_anywhere_in_any_file(pw):
