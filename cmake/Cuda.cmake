@@ -30,9 +30,10 @@ endif()
 set(folder ${PROJECT_SOURCE_DIR}/src/fingerprint/cuda)
 
 # The nvcc that was found may be a script or a link to ccache, so the real one is asked where it is.
-execute_process(COMMAND ${nvcc} --dryrun ${folder}/module.cu OUTPUT_QUIET ERROR_VARIABLE plan)
+execute_process(COMMAND ${nvcc} --dryrun ${folder}/module.cu
+                OUTPUT_VARIABLE plan ERROR_VARIABLE plan)
 string(REGEX MATCH "_HERE_=([^\n]*)" here "${plan}")
-cmake_path(GET CMAKE_MATCH_1 PARENT_PATH toolkit)
+get_filename_component(toolkit "${CMAKE_MATCH_1}" DIRECTORY)
 # The runtime's licence, as NVIDIA's installer, its packages, its wheels or Debian place it.
 pipewhy_ship_license(cuda-runtime ${toolkit}/EULA.txt /usr/share/doc/cuda-cudart-dev-*/copyright
                      ${toolkit}/*/nvidia_cuda_runtime-*.dist-info/licenses/*

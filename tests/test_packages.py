@@ -277,7 +277,7 @@ def test_cudas_licence_is_found_behind_a_script_that_stands_for_nvcc(tmp_path):
     if not (ROOT / "build/release/lib/libpipewhy_cuda.so").exists():
         pytest.skip("the cuda backend was not built")
     script = tmp_path / "nvcc"
-    script.write_text(f'#!/bin/sh\nexec {shlex.quote(configured("PIPEWHY_NVCC"))} "$@"\n')
+    script.write_text(f'#!/bin/sh\nexec {shlex.quote(configured("PIPEWHY_NVCC"))} "$@" 2>&1\n')
     script.chmod(0o755)
     build, python = tmp_path / "build", f"-DPython_EXECUTABLE={sys.executable}"
     run("cmake", "-S", ROOT, "-B", build, python, f"-DPIPEWHY_NVCC={script}")
