@@ -16,12 +16,6 @@ std::vector<std::int64_t> SortedOrder(const Piece& piece) {
   return order;
 }
 
-Piece Slice(const Piece& piece, std::ptrdiff_t first, std::ptrdiff_t end) {
-  return {piece.batch->Slice(first, end - first),
-          {piece.positions.begin() + first, piece.positions.begin() + end},
-          {piece.extra.begin() + first, piece.extra.begin() + end}};
-}
-
 }  // namespace
 
 void PieceBuffer::Add(Piece piece) {
@@ -63,8 +57,8 @@ Piece Reorderer::TakeThrough(std::uint64_t last) {
   for (Run& run : runs_) {
     while (true) {
       const auto& order = run.current.extra;
-      const auto end = std::upper_bound(order.begin(), order.end(), last) - order.begin();
-      const auto first = static_cast<std::ptrdiff_t>(std::exchange(run.taken, end));
+      const std::size_t end = std::upper_bound(order.begin(), order.end(), last) - order.begin();
+      const std::size_t first = std::exchange(run.taken, end);
       if (first < end) due.push_back(Slice(run.current, first, end));
       if (run.taken < order.size() || run.unread.empty()) break;
       run.current = spool_.Get(run.unread.front());

@@ -68,6 +68,7 @@ class RowCollector::SideReader {
   void Route() {
     if (fetched_.empty()) return;
     const Piece piece = fetched_.Take();
+    collector_.longest_block_ = std::max(collector_.longest_block_, piece.positions.size());
     SchemaPtr& schema = collector_.schemas_[side_];
     schema = Union(schema, piece.batch->schema());
     if (auto rows = Select(piece, duplicates_))
@@ -200,9 +201,11 @@ void RowCollector::Process(const std::function<Step(RowBlock)>& process) const {
     for (const auto& indices : blocks_.at(static_cast<int>(change)))
       all.emplace_back(change, indices);
   }
-  // A thread holds a block and what it reads from it, and is not worth starting for a few.
+  // A thread holds a block and the numbers and hashes of its cells, and is not worth starting for a
+  // few.
+  const std::uint64_t thread_bytes = 4 * kBlockBytes + 64 * longest_block_ * columns_.size();
   const std::uint64_t most =
-      std::min<std::uint64_t>(memory_bytes_ / (32 * kBlockBytes), all.size() / 2);
+      std::min<std::uint64_t>(memory_bytes_ / 4 / thread_bytes, all.size() / 2);
   auto next = all.begin();
   RunPipeline(static_cast<int>(std::clamp<std::uint64_t>(most, 1, threads_)), [&]() -> Task {
     if (next == all.end()) return {};

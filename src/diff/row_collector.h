@@ -54,6 +54,7 @@ class RowCollector final : public DifferingRows {
   Sides<SchemaPtr> schemas_;
   Spool spool_;
   std::array<std::vector<Sides<std::size_t>>, 3> blocks_;  // By Change: indices in the spool.
+  std::size_t longest_block_ = 0;                          // None has more rows.
   Sides<std::vector<Piece>> duplicate_samples_;
   std::optional<RowSet> sample_rows_;
   PieceBuffer sample_;

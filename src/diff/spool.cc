@@ -28,6 +28,16 @@ Piece TakeRows(const Piece& piece, std::span<const std::int64_t> rows) {
   return taken;
 }
 
+Piece Slice(const Piece& piece, std::size_t first, std::size_t end) {
+  const auto from = static_cast<std::int64_t>(first);
+  const auto to = static_cast<std::int64_t>(end);
+  Piece slice{piece.batch->Slice(from, to - from),
+              {piece.positions.begin() + from, piece.positions.begin() + to}};
+  if (!piece.extra.empty())
+    slice.extra.assign(piece.extra.begin() + from, piece.extra.begin() + to);
+  return slice;
+}
+
 std::optional<Piece> Select(const Piece& piece, const RowSet& set) {
   std::vector<std::int64_t> rows;
   for (std::size_t row = 0; row < piece.positions.size(); ++row) {

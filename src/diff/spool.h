@@ -22,6 +22,8 @@ struct Piece {
 Piece Concatenate(const std::vector<Piece>& pieces);
 /// For a piece that has one `extra` for each row, or none.
 Piece TakeRows(const Piece& piece, std::span<const std::int64_t> rows);
+/// Likewise, the rows from `first` up to `end`. Their batch is not copied.
+Piece Slice(const Piece& piece, std::size_t first, std::size_t end);
 /// Likewise, the rows whose positions are in the set, if there are any.
 std::optional<Piece> Select(const Piece& piece, const RowSet& set);
 

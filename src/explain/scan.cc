@@ -35,9 +35,11 @@ void ScanDiffering(const Scene& scene,
                    const std::function<std::function<void()>(const Differing&)>& visit) {
   scene.rows.Process([&](RowBlock loaded) {
     const auto block = std::make_shared<Differing>(std::move(loaded), scene.fields);
-    std::size_t bytes = 0;  // With about as much again for what is read from the rows.
-    for (const int side : kBothSides)
-      bytes += block->rows[side] ? 2 * BytesIn(*block->rows[side]) : 0;
+    std::size_t bytes = 0;
+    for (const int side : kBothSides) {
+      if (const Batch& batch = block->rows[side])
+        bytes += BytesIn(*batch) + block->size() * batch->num_columns() * sizeof(Scalar);
+    }
     return Step{[block, rest = visit(*block)] { rest(); }, bytes};
   });
 }

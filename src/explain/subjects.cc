@@ -9,14 +9,15 @@ namespace {
 
 constexpr std::uint64_t kSampledEdits = 1024;  // For each column.
 
-/// Calls `visit` with each field that changed in each row.
+/// Calls `visit` with each field that changed in each row. The rows are those from `first` on of
+/// `changed_cells`.
 template <typename Visit>
 void ForEachEdit(Fields& fields, const Rows& older, const Rows& newer,
-                 const ChangedCells& changed_cells, Visit visit) {
+                 const ChangedCells& changed_cells, std::size_t first, Visit visit) {
   std::vector<bool> nests(fields.column_count());
   for (FieldId id = 0; id < nests.size(); ++id) nests[id] = older.MayNest(id) && newer.MayNest(id);
   for (std::size_t row = 0; row < older.size(); ++row) {
-    for (const FieldId column : changed_cells[row]) {
+    for (const FieldId column : changed_cells[first + row]) {
       if (!nests[column]) {
         visit(column, row);
         continue;
@@ -31,25 +32,33 @@ void ForEachEdit(Fields& fields, const Rows& older, const Rows& newer,
 
 using ByField = std::multimap<FieldId, Subject*>;
 
-/// The old positions of the rows of one block in which each field changed, and of those that each
-/// rule explains.
+/// The rows of one block in which each field changed, and those that each rule explains.
 struct Outcome {
-  std::map<FieldId, std::vector<std::uint64_t>> edited;
-  std::map<Subject*, std::vector<std::uint64_t>> explained;
+  std::map<FieldId, RowSet> edited;
+  std::map<Subject*, RowSet> explained;
 };
 
 Outcome Examine(const RowBlock& block, Fields& fields, const ByField& subjects) {
+  // A cell that was read takes far more memory than it does in its batch, so few are held at once.
+  const std::size_t step = std::max<std::size_t>((1 << 14) / fields.column_count(), 32);
+  const Sides<Piece> whole{{block.rows.older, block.positions.older},
+                           {block.rows.newer, block.positions.newer}};
   Outcome outcome;
-  const Rows older = RowsOf(fields, block, 0);
-  const Rows newer = RowsOf(fields, block, 1);
-  ForEachEdit(fields, older, newer, block.changed_cells, [&](FieldId field, std::size_t row) {
-    outcome.edited[field].push_back(older.position(row));
-    for (auto [at, end] = subjects.equal_range(field); at != end; ++at) {
-      const auto& rule = at->second->rule;
-      if (rule && Explains(*rule, field, older, newer, row))
-        outcome.explained[at->second].push_back(older.position(row));
-    }
-  });
+  for (std::size_t first = 0; first < block.size(); first += step) {
+    const std::size_t end = std::min(first + step, block.size());
+    const Rows older(fields, 0, Slice(whole.older, first, end));
+    const Rows newer(fields, 1, Slice(whole.newer, first, end));
+    ForEachEdit(fields, older, newer, block.changed_cells, first,
+                [&](FieldId field, std::size_t row) {
+                  outcome.edited.try_emplace(field, block.size()).first->second.Insert(first + row);
+                  for (auto [at, end] = subjects.equal_range(field); at != end; ++at) {
+                    const auto& rule = at->second->rule;
+                    if (rule && Explains(*rule, field, older, newer, row))
+                      outcome.explained.try_emplace(at->second, block.size())
+                          .first->second.Insert(first + row);
+                  }
+                });
+  }
   return outcome;
 }
 
@@ -114,7 +123,7 @@ class SubjectFinder {
     const Rows older(scene_.fields, 0, sample_.older.Take());
     const Rows newer(scene_.fields, 1, sample_.newer.Take());
     std::map<FieldId, std::vector<std::size_t>> rows;
-    ForEachEdit(scene_.fields, older, newer, sampled_cells_,
+    ForEachEdit(scene_.fields, older, newer, sampled_cells_, 0,
                 [&](FieldId field, std::size_t row) { rows[field].push_back(row); });
     // A field takes a set for itself, one for what is left over, and one for each rule.
     const std::uint64_t most_fields =
@@ -162,16 +171,18 @@ class SubjectFinder {
     return edits;
   }
 
-  void Record(const Outcome& outcome) {
-    for (const auto& [field, positions] : outcome.edited) {
+  void Record(const RowBlock& block, const Outcome& outcome) {
+    const auto insert = [&](const RowSet& rows, RowSet& positions) {
+      for (const std::int64_t row : Members(rows)) positions.Insert(block.positions.older[row]);
+    };
+    for (const auto& [field, rows] : outcome.edited) {
       const auto edited = found_.edited.find(field);
       if (edited == found_.edited.end()) found_.untracked_fields.insert(field);
-      RowSet& set = edited == found_.edited.end() ? found_.untracked : edited->second;
-      for (const std::uint64_t position : positions) set.Insert(position);
+      insert(rows, edited == found_.edited.end() ? found_.untracked : edited->second);
     }
-    for (const auto& [subject, positions] : outcome.explained) {
-      for (const std::uint64_t position : positions) subject->rows.Insert(position);
-      subject->count += positions.size();
+    for (const auto& [subject, rows] : outcome.explained) {
+      insert(rows, subject->rows);
+      subject->count += rows.count();
     }
   }
 
@@ -185,8 +196,8 @@ class SubjectFinder {
       Outcome outcome = Examine(block, own, by_field);
       // Nested fields are numbered as they are met, so a block with new ones must wait its turn.
       if (own.size() > known.size())
-        return [&] { Record(Examine(block, scene_.fields, by_field)); };
-      return [this, outcome = std::move(outcome)] { Record(outcome); };
+        return [&] { Record(block, Examine(block, scene_.fields, by_field)); };
+      return [&, outcome = std::move(outcome)] { Record(block, outcome); };
     });
     std::erase_if(found_.list, [](const Subject& subject) { return subject.count < kFewestRows; });
   }
