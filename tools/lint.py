@@ -1,4 +1,4 @@
-"""Runs clang-format, ruff, mypy and clang-tidy. With --fix, only reformats.
+"""Runs clang-format, ruff, mypy, clang-tidy and a check of type names. With --fix, only reformats.
 
 A clean clang-tidy result is cached under a digest of everything that it depends on.
 """
@@ -6,9 +6,12 @@ A clean clang-tidy result is cached under a digest of everything that it depends
 import hashlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
+from collections import defaultdict
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
@@ -17,6 +20,7 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build/release"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "pipewhy-tidy"
 FORMAT, TIDY = "clang-format-22", "clang-tidy-22"
+TYPE = re.compile(r"(?:struct|class|enum class) (\w+)(?: [^;]*\{.*)?")
 
 
 def run(*command: str | Path) -> bool:
@@ -70,6 +74,30 @@ def tidy(source: Path) -> bool:
     return True
 
 
+def types_in(path: Path) -> Iterator[str]:
+    """The qualified names of the types that other files can see. It relies on the formatting."""
+    namespaces: list[str] = []
+    for line in path.read_text().splitlines():
+        if opened := re.fullmatch(r"(?:inline )?namespace ?([\w:]*) \{", line):
+            namespaces.append(opened[1])
+        elif line.startswith("}  // namespace"):
+            namespaces.pop()
+        elif all(namespaces) and (defined := TYPE.fullmatch(line)):
+            yield "::".join([*namespaces, defined[1]])
+
+
+def type_names_are_unique(files: list[Path]) -> bool:
+    """No compiler sees two layers at once, and the linker would mix up their types in silence."""
+    homes = defaultdict(list)
+    for path in files:
+        for name in types_in(path):
+            homes[name].append(str(path.relative_to(ROOT)))
+    clashes = {name: paths for name, paths in homes.items() if len(paths) > 1}
+    for name, paths in clashes.items():
+        print(f"{name} is defined in {' and '.join(paths)}", flush=True)
+    return not clashes
+
+
 def main() -> bool:
     python = sys.executable, "-m"
     formatted = cpp_files(".cc", ".cu", ".h")
@@ -77,6 +105,7 @@ def main() -> bool:
         return run(FORMAT, "-i", *formatted) and run(*python, "ruff", "format")
     results = [
         run(FORMAT, "--dry-run", "--Werror", *formatted),
+        type_names_are_unique(formatted),
         run(*python, "ruff", "format", "--check"),
         run(*python, "ruff", "check"),
         run(*python, "mypy"),

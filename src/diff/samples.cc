@@ -112,7 +112,7 @@ void TakeSamples(const RowCollector& rows, Change change, Positions chosen, std:
 
 }  // namespace
 
-void SpreadSamples(const RowCollector& rows, const std::vector<Example>& examples,
+void SpreadSamples(const RowCollector& rows, const std::vector<RowPlace>& examples,
                    const DiffOptions& options, DiffResult& result) {
   const std::uint64_t most = options.SamplesFor(rows.columns().size());
   result.samples.clear();
@@ -120,7 +120,7 @@ void SpreadSamples(const RowCollector& rows, const std::vector<Example>& example
                                       std::pair(Change::kRemoved, result.rows.removed),
                                       std::pair(Change::kAdded, result.rows.added)}) {
     Positions chosen;
-    for (const Example& example : examples) {
+    for (const RowPlace& example : examples) {
       if (example.change == change && chosen.size() < most / 2) chosen.insert(example.position);
     }
     if (change == Change::kChanged) ChooseForEachColumn(rows, most, chosen);

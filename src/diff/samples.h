@@ -16,14 +16,14 @@ void AddSamples(const RowCollector& rows, const Matching& matching, const DiffOp
                 DiffResult& result);
 
 /// A differing row, by its old position unless it was added.
-struct Example {
+struct RowPlace {
   Change change = Change::kChanged;
   std::uint64_t position = 0;
 };
 
 /// Replaces the samples with as many from all over the table. As far as there is room, they include
 /// the examples, and rows in which each column changed.
-void SpreadSamples(const RowCollector& rows, const std::vector<Example>& examples,
+void SpreadSamples(const RowCollector& rows, const std::vector<RowPlace>& examples,
                    const DiffOptions& options, DiffResult& result);
 
 }  // namespace pipewhy

@@ -48,9 +48,9 @@ void CountAll(const Scene& scene, const Sides<Operand>& operands, std::vector<Su
 }
 
 /// The first row of each subject, then the second of each, and so on.
-std::vector<Example> ExamplesOf(const std::vector<Subject>& subjects) {
+std::vector<RowPlace> ExamplesOf(const std::vector<Subject>& subjects) {
   constexpr std::size_t kForEach = 3;
-  std::vector<Example> examples;
+  std::vector<RowPlace> examples;
   for (std::size_t turn = 0; turn < kForEach; ++turn) {
     for (const Subject& subject : subjects) {
       const auto rows = subject.rows.Within(0, INT64_MAX, turn + 1);
