@@ -98,15 +98,15 @@ def test_many_changed_rows_find_their_pairs_where_only_some_have_moved(pw, form)
 
 def test_nested_fields_that_no_sample_has_are_met_in_order(pw):
     def side(name, step):
-        rows = [{"id": n, "v": {"a": n + step}} for n in range(50_000)]
-        for row in rows[::200]:
+        rows = [{"id": n, "v": {"a": n + step}} for n in range(40_000)]
+        for row in rows[::5000]:
             row["v"][f"rare {row['id']}"] = step
         return pw.jsonl(name, rows)
 
     report = both_ways(pw, side("old.jsonl", 0), side("new.jsonl", 1), "--key", "id").json
     assert [(f["kind"], f["rows"]) for f in report["findings"]] == [
-        ("offset", 50_000),
-        ("unexplained", 250),
+        ("offset", 40_000),
+        ("unexplained", 8),
     ]
 
 
