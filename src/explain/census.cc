@@ -4,15 +4,6 @@
 #include "explain/sets.h"
 
 namespace pipewhy::explain {
-namespace {
-
-RowSet Marked(const Rows& rows, const RowSet& positions) {
-  if (positions.words().empty()) return RowSet(rows.size());
-  return RowsWhere(rows.size(),
-                   [&](std::size_t row) { return positions.Contains(rows.position(row)); });
-}
-
-}  // namespace
 
 Census::Census(Subject& subject) : subject_(&subject) {
   const Search& search = subject.search;

@@ -120,7 +120,7 @@ std::vector<Distribution> MeasureDistributions(const Scene& scene, const Sides<O
   std::vector<Column> columns = DifferingColumns(scene);
   if (columns.empty()) return {};
   SampleDiffering(scene, columns);
-  const Rows sample(scene.fields, 0, scene.background.sample);
+  const Rows sample(scene.fields, 0, scene.rows.background().sample);
   std::vector<Histogram> histograms;
   for (Column& column : columns) {
     std::vector<Value> common;

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "diff/background.h"
 #include "diff/reorder.h"
 #include "explain/scan.h"
 #include "explain/sets.h"
@@ -47,8 +48,7 @@ class ExampleCollector {
 
   /// Any thread may call it, and what it returns must be called in row order.
   std::function<void()> Add(const Rows& rows, const std::vector<FieldId>& fields) {
-    auto members = Members(RowsWhere(
-        rows.size(), [&](std::size_t row) { return subject_->rows.Contains(rows.position(row)); }));
+    auto members = Members(Marked(rows, subject_->rows));
     if (members.empty()) return [] {};
     const bool too_many = subject_->count > kExamples;
     auto ends = too_many ? EndsOf(rows, fields, members) : std::vector<End>();

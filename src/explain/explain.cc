@@ -82,8 +82,7 @@ void Explain(const Sides<Operand>& operands, const DiffOptions& options, Compari
   DiffResult& result = comparison.result;
   const auto& rows = dynamic_cast<const RowCollector&>(*comparison.rows);
   Fields fields(rows.columns(), rows.background().profiles, options.show_values);
-  const Scene scene{
-      result, rows, rows.background(), fields, options.memory_limit, options.show_values};
+  const Scene scene{result, rows, fields, options.memory_limit, options.show_values};
   Subjects subjects = options.findings ? FindSubjects(scene) : Subjects();
   AddFindings(scene, operands, subjects, result);
   if (!options.illustrated) return;

@@ -7,6 +7,7 @@
 #include <array>
 
 #include "base/unicode.h"
+#include "explain/sets.h"
 
 namespace pipewhy::explain {
 
@@ -92,6 +93,12 @@ const std::vector<Scalar>& Rows::Scalars(FieldId field) const {
 
 Rows RowsOf(const Fields& fields, const RowBlock& block, int side) {
   return {fields, side, {block.rows[side], block.positions[side]}};
+}
+
+RowSet Marked(const Rows& rows, const RowSet& positions) {
+  if (positions.words().empty()) return RowSet(rows.size());
+  return RowsWhere(rows.size(),
+                   [&](std::size_t row) { return positions.Contains(rows.position(row)); });
 }
 
 }  // namespace pipewhy::explain

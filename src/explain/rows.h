@@ -84,6 +84,9 @@ class Rows {
 /// One side of a block. It has no rows if the block lacks that side.
 Rows RowsOf(const Fields& fields, const RowBlock& block, int side);
 
+/// Those of the rows whose positions are in the set.
+RowSet Marked(const Rows& rows, const RowSet& positions);
+
 /// A cell in its row.
 struct CellRef {
   const Rows* rows = nullptr;

@@ -9,8 +9,8 @@ namespace pipewhy::explain {
 void Scan(const Scene& scene, const Sides<Operand>& operands, int side,
           const std::set<FieldId>& columns, const Visit& visit) {
   const Count size = side == 0 ? scene.result.rows.older : scene.result.rows.newer;
-  if (side == 0 && scene.background.sample.positions.size() == size) {
-    const Rows rows(scene.fields, 0, scene.background.sample);
+  if (side == 0 && scene.rows.background().sample.positions.size() == size) {
+    const Rows rows(scene.fields, 0, scene.rows.background().sample);
     return visit(rows)();
   }
   std::vector<std::string> names;

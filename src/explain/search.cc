@@ -5,6 +5,7 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "diff/row_collector.h"
 #include "explain/contrast.h"
 #include "explain/examples.h"
 #include "explain/sets.h"
@@ -305,7 +306,7 @@ void SearchConditions(const Scene& scene, std::vector<Subject>& subjects) {
     chosen.push_back(&subject);
   }
   if (chosen.empty()) return;
-  const SortedRows table(Rows(scene.fields, 0, scene.background.sample));
+  const SortedRows table(Rows(scene.fields, 0, scene.rows.background().sample));
   std::vector<FieldId> fields = TestableFields(scene.fields, table.rows());
   std::erase_if(fields, [&](FieldId field) { return scene.IsMasked(field); });
   std::vector<Piece> examples = CollectExamples(scene, chosen, fields);

@@ -6,7 +6,6 @@
 #include <optional>
 #include <vector>
 
-#include "diff/background.h"
 #include "explain/predicate.h"
 #include "explain/rule.h"
 
@@ -59,7 +58,6 @@ struct Subject {
 struct Scene {
   const DiffResult& result;
   const RowCollector& rows;
-  const Background& background;
   Fields& fields;
   std::uint64_t memory_bytes = 0;
   bool show_values = true;

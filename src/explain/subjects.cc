@@ -1,6 +1,7 @@
 #include "explain/subjects.h"
 
 #include "diff/reorder.h"
+#include "diff/row_collector.h"
 #include "explain/scan.h"
 #include "explain/sets.h"
 
@@ -243,7 +244,7 @@ class SubjectFinder {
   }
 
   void AddUnpaired() {
-    const Repeats& repeats = scene_.background.repeats;
+    const Repeats& repeats = scene_.rows.background().repeats;
     RowSet duplicates = (repeats.copies.newer | repeats.conflicts) & unpaired_.newer;
     // Rows that were alike before and were all rewritten go as copies and come back as copies.
     const std::uint64_t lost_copies = Overlap(repeats.copies.older, unpaired_.older);

@@ -108,7 +108,7 @@ Totals::Totals(const Scene& scene) : scene_(scene) {
   for (const auto& [name, count] : result.columns) changes[name] = count.value_or(0);
   // The new side has a say too, for a column that was all null, or a table that was empty.
   std::vector<Rows> samples;
-  samples.emplace_back(scene.fields, 0, scene.background.sample);
+  samples.emplace_back(scene.fields, 0, scene.rows.background().sample);
   for (const Change change : {Change::kChanged, Change::kAdded}) {
     scene.rows.ForEach(change, [&](const RowBlock& first) {
       samples.push_back(RowsOf(scene.fields, first, 1));
